@@ -1,0 +1,1 @@
+"""Everything that starts a Kaldi binary, and Kaldi's own formats."""

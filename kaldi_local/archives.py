@@ -1,0 +1,104 @@
+"""Kaldi's binary archives. Keys are always whole numbers of our own, never a user's ids."""
+
+import struct
+from collections.abc import Buffer, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from kaldiio.matio import read_matrix_or_vector
+
+from kaldi_local.errors import KaldiError
+
+_KEY_WIDTH = 10  # Padded, so that Kaldi's string order is the numbers' order.
+_SIZED_INT = np.dtype([("size", "i1"), ("value", "<i4")])
+
+
+def key_bytes(key: int) -> bytes:
+    return b"%0*d " % (_KEY_WIDTH, key)
+
+
+def entries(items: Iterable[tuple[int, Buffer]]) -> Iterator[Buffer]:
+    """The chunks of an archive, from keys and encoded objects."""
+    for key, encoded in items:
+        yield key_bytes(key)
+        yield encoded
+
+
+def matrix_bytes(matrix: np.ndarray) -> bytes:
+    header = b"\0BFM " + struct.pack("<bibi", 4, matrix.shape[0], 4, matrix.shape[1])
+    return b"".join([header, np.ascontiguousarray(matrix, "<f4").data])
+
+
+def int_vector_bytes(values: np.ndarray) -> bytes:
+    sized = np.empty(len(values) + 1, _SIZED_INT)
+    sized["size"], sized["value"][0], sized["value"][1:] = 4, len(values), values
+    return b"\0B" + sized.tobytes()
+
+
+def matrix_entries(items: Iterable[tuple[int, np.ndarray]]) -> Iterator[Buffer]:
+    return entries((key, matrix_bytes(matrix)) for key, matrix in items)
+
+
+def int_vector_entries(items: Iterable[tuple[int, np.ndarray]]) -> Iterator[Buffer]:
+    return entries((key, int_vector_bytes(values)) for key, values in items)
+
+
+def read_exactly(file: IO[bytes], size: int) -> bytes:
+    if len(data := file.read(size)) < size:
+        raise KaldiError("A Kaldi archive ends in the middle of an entry.")
+    return data
+
+
+def read_keys(file: IO[bytes]) -> Iterator[int]:
+    """Yield each entry's key; the caller reads the entry's object before asking for the next."""
+    while key := file.read(_KEY_WIDTH + 1):
+        yield int(key)
+
+
+def read_matrix(file: IO[bytes]) -> np.ndarray:
+    # kaldiio's general reader would also unpickle, if an archive asked for that.
+    return read_matrix_or_vector(file)
+
+
+def read_int_vector(file: IO[bytes]) -> np.ndarray:
+    # kaldiio unpacks these an element at a time, which takes longer than scoring them.
+    (length,) = struct.unpack("<3xi", read_exactly(file, 7))
+    return np.frombuffer(read_exactly(file, 5 * length), _SIZED_INT)["value"].astype(np.int32)
+
+
+def read_matrices(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:
+    return ((key, read_matrix(file)) for key in read_keys(file))
+
+
+def read_int_vectors(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:
+    return ((key, read_int_vector(file)) for key in read_keys(file))
+
+
+def write_archive(path: Path, chunks: Iterable[Buffer]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)
+
+
+class MatrixStore:
+    """Random access, from any thread, to the matrices of several archives."""
+
+    def __init__(self, archives: Sequence[Path]) -> None:
+        self._places: dict[int, tuple[Path, int]] = {}
+        self.frames: dict[int, int] = {}
+        for path in archives:
+            with path.open("rb", buffering=0) as file:
+                for key in read_keys(file):
+                    self._places[key] = path, file.tell()
+                    rows, columns = struct.unpack("<6xixi", read_exactly(file, 15))
+                    self.frames[key] = rows
+                    file.seek(4 * rows * columns, 1)
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._places
+
+    def __getitem__(self, key: int) -> np.ndarray:
+        path, offset = self._places[key]
+        with path.open("rb") as file:
+            file.seek(offset)
+            return read_matrix(file)

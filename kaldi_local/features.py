@@ -1,0 +1,80 @@
+"""Cepstra and filter banks from Kaldi, and the per-utterance steps that follow them."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kaldi_local.archives import entries, read_matrices
+from kaldi_local.errors import KaldiError
+from kaldi_local.runner import In, stream
+
+FRAMES_PER_SECOND = 100
+_PEAK = 30_000
+# Kaldi's own dither is random. A fixed one is reproducible and still gives digital silence a
+# variance. RandomState's stream is frozen, so stored models keep their features.
+_DITHER = np.random.RandomState(0).standard_normal(1 << 15).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class FrontEnd:
+    """Settings of Kaldi's feature extraction. No `cepstra` means log-mel filter banks."""
+
+    rate: int
+    mel_bins: int
+    cepstra: int | None
+
+    def command(self) -> list[str]:
+        """The program and its options, without the archives."""
+        shared = [f"--sample-frequency={self.rate}", f"--num-mel-bins={self.mel_bins}", "--dither=0"]
+        if self.cepstra is None:
+            return ["compute-fbank-feats", *shared]
+        return ["compute-mfcc-feats", *shared, f"--num-ceps={self.cepstra}"]
+
+
+def wav_bytes(samples: np.ndarray, rate: int) -> bytes:
+    """Mono float samples as the 16-bit WAV that Kaldi reads, at a fixed peak level and dithered."""
+    peak = max(float(samples.max()), -float(samples.min()), 1e-9)
+    scaled = samples * np.float32(_PEAK / peak)
+    scaled += np.resize(_DITHER, len(scaled))
+    data = np.rint(scaled, out=scaled).astype("<i2").tobytes()
+    fields = (36 + len(data), b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", len(data))
+    return b"RIFF" + struct.pack("<I8sIHHIIHH4sI", *fields) + data
+
+
+def extract(
+    front_end: FrontEnd, recordings: Iterable[tuple[int, np.ndarray]]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield static features [frames, dimensions] for each recording, in order."""
+    pending: set[int] = set()
+
+    def waves() -> Iterator[tuple[int, bytes]]:
+        for key, samples in recordings:
+            pending.add(key)
+            yield key, wav_bytes(samples, front_end.rate)
+
+    command = [*front_end.command(), In(entries(waves()), "ark:"), "ark:-"]
+    with stream(command, none_done_ok=True) as output:
+        for key, features in read_matrices(output):
+            pending.remove(key)
+            yield key, features
+    if pending:
+        raise KaldiError(f"{command[0]} gave no features for {len(pending)} recordings.")
+
+
+def with_deltas(static: np.ndarray, order: int = 2) -> np.ndarray:
+    """Remove the utterance's mean and append derivatives, as `apply-cmvn | add-deltas` do.
+
+    [frames, d] -> [frames, d * (order + 1)]
+    """
+    frames, width = static.shape
+    result = np.empty((frames, width * (order + 1)), np.float32)
+    padded = static[np.arange(-2 * order, frames + 2 * order).clip(0, frames - 1)]
+    padded = padded - static.mean(axis=0)
+    for level in range(order + 1):
+        margin = 2 * (order - level)
+        result[:, level * width : (level + 1) * width] = padded[margin : margin + frames]
+        if margin:
+            padded = (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
+    return result

@@ -1,0 +1,24 @@
+"""The `promptsv` command."""
+
+import sys
+
+import typer
+
+from kaldi_local.errors import KaldiError
+from promptsv.errors import PromptsvError
+
+app = typer.Typer(
+    help="Text-prompted speaker verification: did the right person say the right words?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (PromptsvError, KaldiError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

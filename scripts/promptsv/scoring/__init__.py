@@ -1,0 +1,1 @@
+"""Scoring methods, one module each, and what they share."""
