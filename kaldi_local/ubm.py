@@ -1,0 +1,89 @@
+"""A universal background model: one diagonal Gaussian mixture for all speech."""
+
+import io
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from kaldi_local.archives import matrix_entries, read_matrix, write_archive
+from kaldi_local.errors import KaldiError
+from kaldi_local.runner import In, Out, run
+
+_LEAST_FRAMES_A_GAUSSIAN = 20
+_SPLITTING_FRAMES_A_GAUSSIAN = 40
+_SPLITTING_ITERATIONS = 12
+_SELECTED_GAUSSIANS = 12
+_FRAMES_AN_ENTRY = 1000
+
+
+@dataclass(frozen=True)
+class Ubm:
+    """weights [gaussians]; means and variances [gaussians, d]."""
+
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    @cached_property
+    def _terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        linear = self.means / self.variances
+        normaliser = (np.log(2 * np.pi * self.variances) + self.means * linear).sum(axis=1)
+        return np.log(self.weights) - normaliser / 2, linear.T, -0.5 / self.variances.T
+
+    def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
+        """log(weight x density): [frames, d] -> [frames, gaussians]"""
+        constant, linear, quadratic = self._terms
+        return constant + frames @ linear + np.square(frames) @ quadratic
+
+
+def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Ubm:
+    """Grow a mixture on a sample of `frames` [frames, d], then refine it on all of them.
+
+    It has fewer than `gaussians` components if the frames cannot support so many. Time grows with
+    frames x gaussians, so pass a sample of a large corpus: a few hundred frames a Gaussian.
+    """
+    gaussians = min(gaussians, len(frames) // _LEAST_FRAMES_A_GAUSSIAN)
+    if gaussians < 1:
+        raise KaldiError(f"{len(frames)} frames are too few to train a background model.")
+    sample = frames[:: max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))]
+    with tempfile.TemporaryDirectory() as folder:
+        archive, selection = Path(folder, "frames.ark"), Path(folder, "selection.ark")
+        starts = range(0, len(frames), _FRAMES_AN_ENTRY)
+        write_archive(
+            archive, matrix_entries((s, frames[s : s + _FRAMES_AN_ENTRY]) for s in starts)
+        )
+        features = In(archive, "ark:")
+        model = run(
+            [
+                "gmm-global-init-from-feats",
+                f"--num-gauss={gaussians}",
+                f"--num-gauss-init={max(1, gaussians // 2)}",
+                f"--num-iters={_SPLITTING_ITERATIONS}",
+                f"--num-frames={len(sample)}",
+                "--num-threads=1",
+                In(matrix_entries([(0, sample)]), "ark:"),
+                "-",
+            ]
+        )
+        for iteration in range(iterations):
+            if iteration % 4 == 0:
+                best = f"--n={min(_SELECTED_GAUSSIANS, gaussians)}"
+                run(["gmm-gselect", best, In([model]), features, Out(selection, "ark:")])
+            selected = In(selection, "--gselect=ark:")
+            model = run(
+                ["gmm-global-acc-stats", selected, In([model]), features, "-"],
+                # Removing a Gaussian would renumber those that were selected.
+                ["gmm-global-est", "--remove-low-count-gaussians=false", In([model]), "-", "-"],
+            )
+    return _parse(model)
+
+
+def _parse(model: bytes) -> Ubm:
+    def field(name: bytes) -> np.ndarray:
+        return read_matrix(io.BytesIO(b"\0B" + model.partition(b"<%b> " % name)[2]))
+
+    variances = 1 / field(b"INV_VARS")
+    return Ubm(field(b"WEIGHTS"), field(b"MEANS_INVVARS") * variances, variances)
