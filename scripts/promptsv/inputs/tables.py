@@ -304,7 +304,7 @@ def _split_rows(text: str, layout: Layout) -> tuple[pa.Table, list[int]]:
         pa.BufferReader(encoded),
         pyarrow.csv.ReadOptions(use_threads=False, block_size=len(encoded) + 1, column_names=names),
         pyarrow.csv.ParseOptions(
-            layout.separator,
+            delimiter=layout.separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
