@@ -1,0 +1,20 @@
+"""Where a recording's samples are."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Clip:
+    """An audio file, or a shell command that prints one; optionally a span of it, in seconds."""
+
+    path: str | None = None
+    command: str | None = None
+    start: float = 0.0
+    end: float | None = None
+
+    @property
+    def is_segment(self) -> bool:
+        return self.start > 0 or self.end is not None
+
+    def __str__(self) -> str:
+        return str(self.path or self.command)

@@ -1,0 +1,198 @@
+"""From text to words, and from words to phones."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from promptsv.errors import PromptsvError
+from promptsv.inputs import english, limits, mandarin
+from promptsv.inputs.lexicon_file import read_lexicon_file
+from promptsv.inputs.text import DIGIT_NAMES, UNKNOWN_MARK, is_chinese, normalise
+
+type Pronunciations = tuple[tuple[str, ...], ...]
+
+UNITS = ("auto", "words", "phones")
+_LANGUAGES = {"english": english, "mandarin": mandarin}
+_CHINESE_DIGITS = "零一二三四五六七八九"
+_LONGEST_NUMBER = 4  # longer runs of digits are read out one by one
+_SMALL_VOCABULARY = 50
+_EXAMPLES_A_WORD = 10
+_LANGUAGE_SHARE = 0.8
+_REMEDIES = {
+    "file": "Correct the spelling, or add the word to the lexicon",
+    "words": "Use words of the background transcripts, or set `units: phones`",
+    "english": "Write it in Latin letters, or supply a lexicon",
+    "mandarin": "Write it in Chinese characters, or supply a lexicon",
+}
+
+
+class UnknownWord(PromptsvError):
+    def __init__(self, word: str, remedy: str) -> None:
+        super().__init__(word, remedy)
+        self.word, self.remedy = word, remedy
+        self.what = f"the word {word[: limits.MAX_WORD_CHARACTERS]!r} is unknown"
+
+    def __str__(self) -> str:
+        return f"{self.what}. {self.remedy}."
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Listed words and their phones. A language as `source` pronounces unlisted words too."""
+
+    source: str  # "file", "words", "english" or "mandarin"
+    phones: tuple[str, ...]
+    entries: Mapping[str, Sequence[str]]  # each pronunciation is its phones with spaces between
+    drops_stress: bool = False
+    longest_entry: int = 1  # in normalised words: "ice-cream" has two
+
+    @property
+    def whole_word(self) -> bool:
+        return self.source == "words"
+
+    @cached_property
+    def vocabulary(self) -> tuple[str, ...]:
+        return tuple(sorted(self.entries))
+
+    def words(self, text: str) -> tuple[str, ...]:
+        """The text as this lexicon's words. Unknown words are kept, for `pronunciations` to name."""
+        words = [word for token in normalise(text) for word in self._spelled_out(token)]
+        return self._compounded(words) if self.longest_entry > 1 else tuple(words)
+
+    def pronunciations(self, word: str) -> Pronunciations:
+        ways = self.entries.get(word) or self._derived(word)
+        if not ways:
+            raise UnknownWord(word, _REMEDIES[self.source])
+        return tuple(tuple(way.split()) for way in ways)
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), ensure_ascii=False, sort_keys=True), "utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Lexicon":
+        fields = json.loads(path.read_bytes())
+        return cls(**fields | {"phones": tuple(fields["phones"])})
+
+    def _derived(self, word: str) -> list[str]:
+        if self.source not in _LANGUAGES or len(word) > limits.MAX_WORD_CHARACTERS:
+            return []
+        return _distinct(_LANGUAGES[self.source].pronounce(word), self.drops_stress)
+
+    @cached_property
+    def _reads_numbers(self) -> bool:
+        """Whether 309 may also be "three hundred and nine"."""
+        return self.source == "english" and not set(self.entries) <= {*DIGIT_NAMES, "oh"}
+
+    def _spelled_out(self, token: str) -> list[str]:
+        if not token.isdecimal():
+            return [token]
+        if 1 < len(token) <= _LONGEST_NUMBER and token[0] != "0" and self._reads_numbers:
+            return [token]
+        if len(token) > 1 and token in self.entries:
+            return [token]
+        return [self._digit_word(digit) for digit in token]
+
+    def _digit_word(self, digit: str) -> str:
+        name, character = DIGIT_NAMES[int(digit)], _CHINESE_DIGITS[int(digit)]
+        if self.source in _LANGUAGES:
+            return name if self.source == "english" else character
+        return next((word for word in (name, character) if word in self.entries), digit)
+
+    def _compounded(self, words: list[str]) -> tuple[str, ...]:
+        """Join words into listed compounds: the fewest unknown words, then the fewest words."""
+        best = [(0, 0, 0)] * (
+            len(words) + 1
+        )  # from here on: unknown words, words, minus the next start
+        for start in reversed(range(len(words))):
+            best[start] = min(
+                (best[end][0] + (not listed), best[end][1] + 1, -end)
+                for end in range(start + 1, min(start + self.longest_entry, len(words)) + 1)
+                if (listed := _compound(words[start:end]) in self.entries) or end == start + 1
+            )
+        joined, start = [], 0
+        while start < len(words):
+            joined.append(_compound(words[start : -best[start][2]]))
+            start = -best[start][2]
+        return tuple(joined)
+
+
+def choose_lexicon(
+    lexicon_file: Path | None,
+    background_texts: Iterable[str],
+    units: str = "auto",
+    keep_stress: bool = False,
+) -> Lexicon:
+    """The file's phones; without a file, whole words or the phones of the background's language."""
+    if units not in UNITS:
+        raise PromptsvError(f"The units {units!r} are unknown. Choose from {', '.join(UNITS)}.")
+    if lexicon_file is not None and units != "words":
+        return _from_file(lexicon_file, keep_stress)
+    texts = Counter(background_texts)
+    counts = _whole_word_counts(texts)
+    if not counts:
+        raise PromptsvError("The background has no transcripts. Write them in background/text.")
+    if units == "words" or (units == "auto" and len(counts) <= _SMALL_VOCABULARY):
+        return _whole_words(counts)
+    for language, knows in (("mandarin", is_chinese), ("english", english.is_listed)):
+        if sum(n for word, n in counts.items() if knows(word)) >= _LANGUAGE_SHARE * counts.total():
+            return _from_language(language, counts, texts, keep_stress)
+    if units == "auto" and min(counts.values()) >= _EXAMPLES_A_WORD:
+        return _whole_words(counts)
+    raise PromptsvError(
+        f"The background's {len(counts):,} different words are neither English nor Chinese. "
+        "Supply lexicon.txt, with a word and its phones on each line, or set `units: words` "
+        "if every word is said many times."
+    )
+
+
+def _whole_word_counts(texts: Counter[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for text, times in texts.items():
+        for token in normalise(text):
+            for word in [DIGIT_NAMES[int(d)] for d in token] if token.isdecimal() else [token]:
+                counts[word] += times
+    del counts[UNKNOWN_MARK]
+    return counts
+
+
+def _whole_words(words: Iterable[str]) -> Lexicon:
+    return Lexicon("words", tuple(sorted(words)), {word: [word] for word in words})
+
+
+def _from_language(
+    language: str, counts: Counter[str], texts: Iterable[str], keep_stress: bool
+) -> Lexicon:
+    drops_stress = language == "english" and not keep_stress
+    phones = _distinct([[phone] for phone in _LANGUAGES[language].phones()], drops_stress)
+    draft = Lexicon(language, tuple(sorted(phones)), dict.fromkeys(counts, ()), drops_stress)
+    words = {word for text in texts for word in draft.words(text)}
+    return replace(draft, entries={w: ways for w in sorted(words) if (ways := draft._derived(w))})
+
+
+def _from_file(path: Path, keep_stress: bool) -> Lexicon:
+    listed = read_lexicon_file(path)
+    inventory = {phone for _, phones in listed for phone in phones}
+    drops_stress = not keep_stress and english.has_stress_marks(inventory)
+    ways: dict[str, list[list[str]]] = {}
+    for words, phones in listed:
+        ways.setdefault(_compound(words), []).append(phones)
+    return Lexicon(
+        source="file",
+        phones=tuple(sorted(_distinct([[phone] for phone in inventory], drops_stress))),
+        entries={word: _distinct(sorted(ways[word]), drops_stress) for word in sorted(ways)},
+        drops_stress=drops_stress,
+        longest_entry=max(len(words) for words, _ in listed),
+    )
+
+
+def _distinct(ways: Iterable[list[str]], drop_stress: bool) -> list[str]:
+    marks = "012" if drop_stress else ""
+    return list(dict.fromkeys(" ".join(p.rstrip(marks) for p in way) for way in ways if way))
+
+
+def _compound(words: Sequence[str]) -> str:
+    together = "".join(words)
+    return together if is_chinese(together) else "-".join(words)

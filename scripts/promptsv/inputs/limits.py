@@ -1,0 +1,10 @@
+"""The sizes of input that are accepted. Each lies well above what real corpora hold."""
+
+MIN_SECONDS = 0.2
+MAX_SECONDS = 600
+MIN_RATE = 4_000
+MAX_RATE = 384_000
+MAX_CHANNELS = 32
+MAX_PROMPT_WORDS = 200
+MAX_WORD_CHARACTERS = 100
+MAX_COMMAND_SECONDS = 600

@@ -1,0 +1,46 @@
+"""Kaldi-style lists: one entry a line, an id first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from promptsv.errors import Problem
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What follows an id on its line."""
+
+    line: int
+    value: str
+
+
+def numbered_lines(path: Path, problems: list[Problem]) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problems.append(Problem(path, line, "this is not UTF-8 text", "Save the file as UTF-8"))
+        return
+    except OSError as error:
+        what = f"cannot be read ({error.strerror})"
+        problems.append(Problem(path, None, what, "Create the file, or correct the path"))
+        return
+    for number, line_text in enumerate(text.split("\n"), 1):
+        # Files that were joined with `cat` keep their byte-order marks.
+        if stripped := line_text.lstrip("\ufeff").strip():
+            yield number, stripped
+
+
+def read_entries(path: Path, problems: list[Problem]) -> dict[str, Entry]:
+    """Each id's entry, in the file's order. A repeated id is a problem."""
+    entries: dict[str, Entry] = {}
+    for number, line in numbered_lines(path, problems):
+        key, *rest = line.split(maxsplit=1)
+        if key in entries:
+            what = f"the id {key!r} is also on line {entries[key].line}"
+            problems.append(Problem(path, number, what, "Give each id one line"))
+        else:
+            entries[key] = Entry(number, rest[0] if rest else "")
+    return entries

@@ -1,0 +1,46 @@
+"""The one normaliser for transcripts, prompts and a lexicon's words."""
+
+import re
+import unicodedata
+from functools import cache
+
+DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+UNKNOWN_MARK = "<unk>"
+
+_HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+_HAN_WORD = re.compile(f"[{_HAN}]+")
+_APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`\u2032", "'"))
+_NOT_SPEECH = re.compile(
+    r"[<\[](?:/?s|sil|silence|noise|spoken_noise|vocalized-noise|breath|cough|laugh|laughter)[>\]]"
+    r"|!sil\b"
+)
+_UNKNOWN = re.compile(r"[<\[]unk[>\]]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_TOKEN = re.compile(f"[{_HAN}]|[^ {_HAN}]+")
+
+
+def normalise(text: str) -> tuple[str, ...]:
+    """Lower-case words without punctuation. Hyphens part words; a Chinese character is one word.
+
+    Marks for noise are dropped. The mark for an unknown word stays, and no lexicon holds it.
+    """
+    text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
+    words: list[str] = []
+    for part in _UNKNOWN.split(_THOUSANDS.sub("", _NOT_SPEECH.sub(" ", text))):
+        tokens = (token.strip("'") for token in _TOKEN.findall("".join(map(_plain, part))))
+        words += [*filter(None, tokens), UNKNOWN_MARK]
+    return tuple(words[:-1])
+
+
+def is_chinese(word: str) -> bool:
+    return _HAN_WORD.fullmatch(word) is not None
+
+
+@cache
+def _plain(character: str) -> str:
+    category = unicodedata.category(character)
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    if category == "Cf" and character != "\u200b":  # soft hyphens, joiners, direction marks
+        return ""
+    return character if category[0] in "LMN" or character == "'" else " "
