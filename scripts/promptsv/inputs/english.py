@@ -1,5 +1,7 @@
 """English pronunciations in ARPAbet: CMUdict's, and eSpeak NG's for the words that it lacks."""
 
+# ruff: noqa: RUF001 (IPA letters look like Latin ones)
+
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,14 +11,12 @@ from promptsv.inputs.text import DIGIT_NAMES
 
 VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
 _CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"
-_FROM_IPA = dict(
-    pair.split(":")
-    for pair in (
-        "aɪ:AY aʊ:AW eɪ:EY oʊ:OW ɔɪ:OY tʃ:CH dʒ:JH ɑ:AA a:AA æ:AE ʌ:AH ə:AH ɐ:AH ɔ:AO o:AO ɛ:EH "  # noqa: RUF001
-        "e:EH ɜ:ER ɚ:ER ɪ:IH ᵻ:IH i:IY ʊ:UH u:UW b:B d:D ð:DH f:F ɡ:G h:HH k:K x:K l:L ɬ:L m:M "  # noqa: RUF001
-        "n:N ŋ:NG p:P ɹ:R r:R s:S ʃ:SH t:T ɾ:T ʔ:T θ:TH v:V w:W j:Y z:Z ʒ:ZH"  # noqa: RUF001
-    ).split()
+_IPA_TO_ARPABET = (
+    "aɪ:AY aʊ:AW eɪ:EY oʊ:OW ɔɪ:OY tʃ:CH dʒ:JH ɑ:AA a:AA æ:AE ʌ:AH ə:AH ɐ:AH ɔ:AO o:AO ɛ:EH "
+    "e:EH ɜ:ER ɚ:ER ɪ:IH ᵻ:IH i:IY ʊ:UH u:UW b:B d:D ð:DH f:F ɡ:G h:HH k:K x:K l:L ɬ:L m:M "
+    "n:N ŋ:NG p:P ɹ:R r:R s:S ʃ:SH t:T ɾ:T ʔ:T θ:TH v:V w:W j:Y z:Z ʒ:ZH"
 )
+_FROM_IPA = dict(pair.split(":") for pair in _IPA_TO_ARPABET.split())
 _STRESS = {"\u02c8": "1", "\u02cc": "2", "": "0"}
 _IPA_PHONE = re.compile(f"([\u02c8\u02cc]?)({'|'.join(_FROM_IPA)})")
 

@@ -58,7 +58,7 @@ class Lexicon:
         return tuple(sorted(self.entries))
 
     def words(self, text: str) -> tuple[str, ...]:
-        """The text as this lexicon's words. Unknown words are kept, for `pronunciations` to name."""
+        """The text as this lexicon's words. Unknown ones stay, for `pronunciations` to refuse."""
         words = [word for token in normalise(text) for word in self._spelled_out(token)]
         return self._compounded(words) if self.longest_entry > 1 else tuple(words)
 
@@ -103,9 +103,8 @@ class Lexicon:
 
     def _compounded(self, words: list[str]) -> tuple[str, ...]:
         """Join words into listed compounds: the fewest unknown words, then the fewest words."""
-        best = [(0, 0, 0)] * (
-            len(words) + 1
-        )  # from here on: unknown words, words, minus the next start
+        # From each position on: unknown words, words, and minus the first word's end.
+        best = [(0, 0, 0)] * (len(words) + 1)
         for start in reversed(range(len(words))):
             best[start] = min(
                 (best[end][0] + (not listed), best[end][1] + 1, -end)

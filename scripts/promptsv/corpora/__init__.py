@@ -1,0 +1,48 @@
+"""Importers, each of which turns a corpus into a dataset folder.
+
+An importer is a module with a frozen dataclass `Options` and `prepare(source, out, options)`.
+If the corpus is public, the module also has `ARCHIVES` to download.
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from promptsv.corpora.options import parse_options
+from promptsv.errors import PromptsvError
+
+CORPORA = {
+    "aishell1": "promptsv.corpora.aishell1",
+    "arabic-digits": "promptsv.corpora.arabic_digits",
+    "demo-digits": "promptsv.corpora.demo_digits",
+    "demo-sentences": "promptsv.corpora.demo_sentences",
+    "recordings": "promptsv.corpora.recordings",
+    "reddots": "promptsv.corpora.reddots",
+    "rsr2015": "promptsv.corpora.rsr2015",
+    "speechocean762": "promptsv.corpora.speechocean762",
+    "wsj0": "promptsv.corpora.wsj0",
+}
+GENERATED = ("demo-digits", "demo-sentences")
+
+
+def import_corpus(name: str, source: Path | None, out: Path, options: Mapping[str, object]) -> None:
+    """Write the dataset folder `out`. Without a source, a public corpus is downloaded first."""
+    if name not in CORPORA:
+        raise PromptsvError(f"The corpus {name!r} is unknown. Choose from {', '.join(CORPORA)}.")
+    importer = import_module(CORPORA[name])
+    parsed = parse_options(name, importer.Options, options)
+    if name in GENERATED:
+        if source is not None:
+            raise PromptsvError(f"The corpus {name} is generated. Remove its path.")
+    elif source is not None:
+        source = source.expanduser().absolute()
+        if not source.exists():
+            raise PromptsvError(f"{source} does not exist. Correct the path of the corpus {name}.")
+    elif hasattr(importer, "ARCHIVES"):
+        from promptsv.corpora.download import download_corpus
+
+        source = download_corpus(name, importer.ARCHIVES)
+    else:
+        raise PromptsvError(f"The corpus {name} cannot be downloaded. Give the path of your copy.")
+    out.mkdir(parents=True, exist_ok=True)
+    importer.prepare(source, out, parsed)

@@ -1,0 +1,41 @@
+"""Generated sentences in the shape of RedDots part 4: enrollment and tests differ in their words."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from promptsv.corpora.demo import DemoSize, write_demo
+from promptsv.corpora.writing import write_lines
+from promptsv.inputs.english import pronounce
+
+# A sentence takes one word from each line. Together they hold every English phone.
+_GRAMMAR = [
+    line.split()
+    for line in (
+        "the this that your our my each",
+        "young brave quiet happy noisy careful proud gentle thin usual busy good",
+        "farmer judge teacher boy sailor author nurse cook king pilot mother doctor",
+        "found chose washed bought pushed measured painted enjoyed moved showed took brought",
+        "two three five six nine twelve those some",
+        "yellow green purple large shiny heavy round smooth beige cheap",
+        "boxes chairs shoes toys apples books houses wheels pages jars things treasures",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Options(DemoSize):
+    background_recordings: int = 8
+    enrollment_recordings: int = 5
+
+
+def prepare(_source: None, out: Path, options: Options) -> None:
+    write_demo(out, options, _sentence, _sentence)
+    entries = [
+        " ".join([word, *way]) for line in _GRAMMAR for word in line for way in pronounce(word)
+    ]
+    write_lines(out / "lexicon.txt", entries)
+
+
+def _sentence(rng: random.Random) -> str:
+    return " ".join(map(rng.choice, _GRAMMAR))
