@@ -5,6 +5,8 @@ import sys
 import typer
 
 from kaldi_local.errors import KaldiError
+from promptsv.commands.check import check
+from promptsv.commands.import_corpus import import_corpus
 from promptsv.errors import PromptsvError
 
 app = typer.Typer(
@@ -14,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(check)
+app.command("import")(import_corpus)
 
 
 def main() -> None:

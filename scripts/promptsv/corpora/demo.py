@@ -32,7 +32,7 @@ class DemoSize:
 
 
 def write_demo(out: Path, size: DemoSize, training_text: TextSource, test_text: TextSource) -> None:
-    """Every model meets each test of its gender, once with the right prompt and once with a wrong one."""
+    """Every model meets each test of its gender, with the right prompt and with a wrong one."""
     rng = random.Random(size.seed)
     numbers = range(size.background_speakers + size.speakers)
     voices = {f"s{number:02}": make_voice(number + 2000 * size.seed) for number in numbers}

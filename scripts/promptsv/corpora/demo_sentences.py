@@ -1,4 +1,4 @@
-"""Generated sentences in the shape of RedDots part 4: enrollment and tests differ in their words."""
+"""Generated sentences in the shape of RedDots part 4: enrollment and test texts differ."""
 
 import random
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
 """Writing the files of a dataset folder."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -23,6 +24,9 @@ def write_data_dir(
     """An utterance that is given more than once is written once."""
     distinct = {u.id: u for u in utterances}.values()
     write_lines(folder / "wav.scp", (f"{u.id} {u.clip.path}" for u in distinct))
+    if any(u.clip.is_segment for u in distinct):
+        spans = (f"{u.id} {u.id} {u.clip.start} {u.clip.end or -1}" for u in distinct)
+        write_lines(folder / "segments", spans)
     write_lines(folder / "text", (f"{u.id} {' '.join(u.text.split())}" for u in distinct if u.text))
     write_lines(folder / "utt2spk", (f"{u.id} {u.speaker}" for u in distinct))
     if speakers := {str(u.speaker) for u in distinct} & genders.keys():
@@ -48,3 +52,8 @@ def store_audio(dataset: Path, utterance: Utterance, samples: np.ndarray) -> Non
     # Through a file object, as libsndfile waits for the disk whenever it closes a file itself.
     with (dataset / str(utterance.clip.path)).open("wb") as file:
         soundfile.write(file, samples.clip(-1, 1), RATE, "PCM_16", format="WAV")
+
+
+def report_left_out(names: Sequence[str], why: str) -> None:
+    if names:
+        print(f"Left out {len(names):,} recordings, such as {names[0]}: {why}.", file=sys.stderr)

@@ -17,8 +17,6 @@ from promptsv.inputs import limits
 from promptsv.inputs.clip import Clip
 from promptsv.rejection import Rejection
 
-__all__ = ["AudioError", "Clip", "conform", "native_rate", "read_audio", "unusable_reason"]
-
 _RAW_SUFFIXES = (".pcm", ".raw")
 _RAW = {
     "format": "RAW",
@@ -46,15 +44,26 @@ class AudioError(PromptsvError):
 
 def read_audio(clip: Clip, rate: int) -> np.ndarray:
     """The clip as float32 mono samples. An empty file gives no samples."""
+    return _resampled(*read_native(clip), rate)
+
+
+def read_native(clip: Clip) -> tuple[np.ndarray, int]:
+    """The clip as float32 mono samples at its own rate, and that rate."""
     with _opened(clip) as file:
-        native = file.samplerate
-        first, count = _span(clip, file.frames, native)
-        _check_size(str(clip), count, file.channels, native)
+        rate = file.samplerate
+        first, count = _span(clip, file.frames, rate)
+        _check_size(str(clip), count, file.channels, rate)
         if first:
             file.seek(first)
         # NumPy scales 16-bit samples faster than libsndfile does.
         samples = file.read(count, "int16" if file.subtype == "PCM_16" else "float32")
-    return _conformed(str(clip), samples, native, rate)
+    return _mono(str(clip), samples, rate), rate
+
+
+def duration(clip: Clip) -> float:
+    """In seconds."""
+    with _opened(clip) as file:
+        return _span(clip, file.frames, file.samplerate)[1] / file.samplerate
 
 
 def native_rate(clip: Clip) -> int:
@@ -73,7 +82,7 @@ def conform(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
     if samples.ndim == 2 and samples.shape[0] < samples.shape[1]:
         samples = samples.T
     _check_size("the audio", len(samples), samples.shape[1] if samples.ndim == 2 else 1, rate)
-    return _conformed("the audio", samples, rate, target_rate)
+    return _resampled(_mono("the audio", samples, rate), rate, target_rate)
 
 
 def unusable_reason(samples: np.ndarray, rate: int) -> Rejection | None:
@@ -95,7 +104,7 @@ def _check_size(name: str, frames: int, channels: int, rate: int) -> None:
         raise AudioError(what, "Cut it into utterances; in a dataset, a segments file does that")
 
 
-def _conformed(name: str, samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
+def _mono(name: str, samples: np.ndarray, rate: int) -> np.ndarray:
     if len(samples) == 0:
         return np.zeros(0, np.float32)
     if samples.dtype.kind != "f":
@@ -104,8 +113,11 @@ def _conformed(name: str, samples: np.ndarray, rate: int, target_rate: int) -> n
         raise AudioError(f"{name} holds NaN or infinite samples", "Record or export it again")
     if samples.ndim == 2:
         samples = samples[:, _speech_channel(samples, rate)]
-    samples = np.ascontiguousarray(samples, np.float32)
-    if rate == target_rate:
+    return np.ascontiguousarray(samples, np.float32)
+
+
+def _resampled(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
+    if rate == target_rate or len(samples) == 0:
         return samples
     import soxr
 

@@ -6,14 +6,13 @@ adds them there instead and returns what it could read.
 
 import math
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from promptsv.errors import InputError, Problem
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.lines import Entry, read_entries
+from promptsv.inputs.problems import collected
 
 SYNTHETIC_MARKER = "synthetic"
 GENDERS = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
@@ -36,7 +35,7 @@ def read_data_dir(
     folder: Path, allow_commands: bool = False, problems: list[Problem] | None = None
 ) -> list[Utterance]:
     """The utterances of a dataset's background/ or eval/, sorted by id."""
-    with _collected(problems) as found:
+    with collected(problems) as found:
         clips = _read_clips(folder, allow_commands, found)
         listing = "wav.scp"
         if (folder / "segments").exists():
@@ -62,7 +61,7 @@ def read_data_dir(
 def read_genders(folder: Path, problems: list[Problem] | None = None) -> dict[str, str]:
     """Each speaker's "m" or "f", from a data directory's optional spk2gender."""
     path, genders = folder / "spk2gender", {}
-    with _collected(problems) as found:
+    with collected(problems) as found:
         for speaker, entry in _optional(path, found).items():
             if gender := GENDERS.get(entry.value.lower()):
                 genders[speaker] = gender
@@ -74,7 +73,7 @@ def read_genders(folder: Path, problems: list[Problem] | None = None) -> dict[st
 
 def read_enrollments(dataset: Path) -> dict[str, tuple[str, ...]]:
     """Each model's utterance ids, sorted, so that the file's order changes nothing."""
-    with _collected(None) as found:
+    with collected() as found:
         entries = enrollment_entries(dataset, found)
     return {model: utterances for model, (_, utterances) in sorted(entries.items())}
 
@@ -109,25 +108,9 @@ def trial_lists(dataset: Path) -> dict[str, Path]:
     return lists
 
 
-@contextmanager
-def _collected(problems: list[Problem] | None) -> Iterator[list[Problem]]:
-    found = [] if problems is None else problems
-    yield found
-    if problems is None and found:
-        raise InputError(capped(found))
-
-
-def capped(problems: list[Problem], most: int = 10) -> list[Problem]:
-    """The first few problems of each kind, and the number of the rest. A kind shares its remedy."""
-    kinds: dict[tuple[Path | str, str], list[Problem]] = {}
-    for problem in dict.fromkeys(problems):
-        kinds.setdefault((problem.file, problem.remedy), []).append(problem)
-    shown = []
-    for (file, remedy), kind in kinds.items():
-        shown += kind[:most]
-        if len(kind) > most:
-            shown.append(Problem(file, None, f"and {len(kind) - most:,} more like these", remedy))
-    return shown
+def own_lexicon_file(dataset: Path) -> Path | None:
+    path = dataset / "lexicon.txt"
+    return path if path.exists() else None
 
 
 def _optional(path: Path, problems: list[Problem]) -> dict[str, Entry]:

@@ -5,7 +5,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from promptsv.inputs.text import DIGIT_NAMES
 
@@ -53,6 +53,7 @@ def pronounce(word: str) -> list[list[str]]:
     return ways
 
 
+@lru_cache(maxsize=10_000)
 def _guess(word: str) -> list[str]:
     from promptsv.inputs.espeak import american_ipa
 

@@ -1,8 +1,10 @@
 """eSpeak NG, which gives pronunciations of unlisted English words and the demo's voices."""
 
+import _ctypes
 import ctypes
 import threading
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import espeakng_loader
 
@@ -25,35 +27,34 @@ def _receive(samples: int | None, count: int, _events: int | None) -> int:
     return 0
 
 
-@cache
-def _library() -> ctypes.CDLL:
-    library = ctypes.CDLL(espeakng_loader.get_library_path())
+@contextmanager
+def _library(voice: str) -> Iterator[ctypes.CDLL]:
+    """A freshly loaded copy (4 ms): one that has spoken before says the same text differently."""
     data = espeakng_loader.get_data_path()
-    if library.espeak_Initialize(_SYNCHRONOUS, 1000, data.encode(), _DO_NOT_EXIT) != RATE:
-        raise PromptsvError(f"eSpeak NG cannot load {data}. Install promptsv under a shorter path.")
-    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
-    library.espeak_SetSynthCallback(_receive)
-    return library
-
-
-def _with_voice(voice: str) -> ctypes.CDLL:
-    library = _library()
-    if library.espeak_SetVoiceByName(voice.encode()):
-        raise PromptsvError(f"eSpeak NG has no voice {voice!r}. Reinstall espeakng-loader.")
-    return library
+    with _lock:
+        library = ctypes.CDLL(espeakng_loader.get_library_path())
+        if library.espeak_Initialize(_SYNCHRONOUS, 1000, data.encode(), _DO_NOT_EXIT) != RATE:
+            raise PromptsvError(f"eSpeak NG cannot load {data}. Install it under a shorter path.")
+        try:
+            if library.espeak_SetVoiceByName(voice.encode()):
+                raise PromptsvError(f"eSpeak NG has no voice {voice}. Reinstall espeakng-loader.")
+            yield library
+        finally:
+            library.espeak_Terminate()
+            _ctypes.dlclose(library._handle)
 
 
 def american_ipa(word: str) -> str:
-    with _lock:
+    with _library("en-us") as library:
+        library.espeak_TextToPhonemes.restype = ctypes.c_char_p
         text = ctypes.c_char_p(word.encode())
-        ipa = _with_voice("en-us").espeak_TextToPhonemes(ctypes.byref(text), _UTF8, _SPACED_IPA)
-    return ipa.decode()
+        return library.espeak_TextToPhonemes(ctypes.byref(text), _UTF8, _SPACED_IPA).decode()
 
 
 def speak(text: str, voice: str, words_a_minute: int, pitch: int, pitch_range: int) -> bytes:
     """16-bit samples at RATE. Pitch and its range run from 0 to 99; 50 is the voice's own."""
-    with _lock:
-        library = _with_voice(voice)
+    with _library(voice) as library:
+        library.espeak_SetSynthCallback(_receive)
         library.espeak_ng_SetRandSeed(ctypes.c_long(1))
         settings = {_WORDS_A_MINUTE: words_a_minute, _PITCH: pitch, _PITCH_RANGE: pitch_range}
         for parameter, value in settings.items():

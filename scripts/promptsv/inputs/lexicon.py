@@ -68,6 +68,22 @@ class Lexicon:
             raise UnknownWord(word, _REMEDIES[self.source])
         return tuple(tuple(way.split()) for way in ways)
 
+    def faults(self, text: str, most_words: int = limits.MAX_PROMPT_WORDS) -> list[tuple[str, str]]:
+        """What keeps a prompt or transcript from being aligned: each fault, and its remedy."""
+        too_long = len(text) > most_words * limits.MAX_WORD_CHARACTERS
+        words = () if too_long else self.words(text)
+        if too_long or len(words) > most_words:
+            return [(f"the text has more than {most_words:,} words", "Shorten it")]
+        if not words:
+            return [(f"the text {text!r} has no words", "Write the words that are said")]
+        faults = []
+        for word in dict.fromkeys(words):
+            try:
+                self.pronunciations(word)
+            except UnknownWord as error:
+                faults.append((error.what, error.remedy))
+        return faults
+
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), ensure_ascii=False, sort_keys=True), "utf-8")
 

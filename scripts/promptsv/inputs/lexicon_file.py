@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from promptsv.errors import InputError, Problem
-from promptsv.inputs.dataset import capped
 from promptsv.inputs.lines import numbered_lines
+from promptsv.inputs.problems import capped
 from promptsv.inputs.text import normalise
 
 _NOT_A_WORD = re.compile(r"<.*>|\[.*\]|\+\+.*\+\+|!sil|#\d+", re.IGNORECASE)

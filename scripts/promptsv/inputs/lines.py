@@ -15,10 +15,12 @@ class Entry:
     value: str
 
 
-def numbered_lines(path: Path, problems: list[Problem]) -> Iterator[tuple[int, str]]:
+def numbered_lines(
+    path: Path, problems: list[Problem], errors: str = "strict"
+) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig", errors=errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         problems.append(Problem(path, line, "this is not UTF-8 text", "Save the file as UTF-8"))

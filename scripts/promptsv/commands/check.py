@@ -1,0 +1,54 @@
+"""`promptsv check`: list all that is wrong with a dataset."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from promptsv.errors import InputError, Problem
+
+
+def check(
+    dataset: Annotated[
+        Path, typer.Argument(help="A dataset folder, or a CSV or TSV of your own recordings.")
+    ],
+    background: Annotated[
+        list[Path] | None,
+        typer.Option(help="A dataset folder whose background is used instead. Can be repeated."),
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(help="A lexicon to use instead of lexicon.txt.")
+    ] = None,
+    units: Annotated[str, typer.Option(help="What is modelled: auto, words or phones.")] = "auto",
+    allow_commands: Annotated[
+        bool, typer.Option("--allow-commands", help="Run the shell commands in wav.scp.")
+    ] = False,
+) -> None:
+    """List all problems of a dataset, each with its file, line and remedy."""
+    from promptsv.inputs.check import check_dataset
+
+    def check_folder(folder: Path) -> list[Problem]:
+        threads = min(os.cpu_count() or 1, 8)
+        return check_dataset(folder, background, lexicon, units, False, allow_commands, threads)
+
+    notes = _check_table(dataset, check_folder) if dataset.is_file() else check_folder(dataset)
+    for note in notes:
+        print(f"note: {note}")
+    print(f"{dataset} has no problems.")
+
+
+def _check_table(table: Path, check_folder: Callable[[Path], list[Problem]]) -> list[Problem]:
+    """Check the dataset that the table gives, and point each finding back at the table."""
+    from promptsv.corpora import import_corpus
+    from promptsv.corpora.recordings_table import traced_to_table
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        import_corpus("recordings", table, folder, {})
+        try:
+            return traced_to_table(check_folder(folder), folder, table)
+        except InputError as error:
+            raise InputError(traced_to_table(error.problems, folder, table)) from None

@@ -1,0 +1,85 @@
+"""What the protocols on public speech share: a mismatched channel and edited prompts.
+
+The order of every random draw is part of these protocols.
+"""
+
+import random
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from promptsv.corpora.protocol import Model
+from promptsv.corpora.writing import RATE, store_audio, stored_utterance
+from promptsv.inputs.dataset import Utterance
+
+
+def store_benchmark_audio(
+    out: Path,
+    background: Sequence[Utterance],
+    models: Sequence[Model],
+    samples_of: Callable[[Utterance], np.ndarray],
+) -> dict[str, Utterance]:
+    """Write all audio and a mismatched copy of each test. Returns the copies by test id."""
+    tests = {u.id: u for model in models for u in model.tests}
+    copies = {n: stored_utterance(f"{n}-x", str(u.speaker), str(u.text)) for n, u in tests.items()}
+    others = {u.id: u for u in (*background, *(u for m in models for u in m.enrollment))}
+    for name, utterance in sorted((tests | others).items()):
+        samples = samples_of(utterance).astype(np.float64)
+        store_audio(out, utterance, samples)
+        if name in copies:
+            store_audio(out, copies[name], _other_channel(samples, copies[name].id))
+    return copies
+
+
+def _other_channel(audio: np.ndarray, name: str) -> np.ndarray:
+    """Pass audio through a simulated handset, room and noise, drawn from its name.
+
+    This is the test condition: no model may be trained on it.
+    """
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+    size = 1 << (len(audio) + RATE).bit_length()
+    mel = np.log1p(np.fft.rfftfreq(size, 1 / RATE) / 700)
+    knots = np.linspace(0, mel[-1], 9)
+
+    def random_response(spread_db: float, tilt_db: float) -> np.ndarray:
+        decibels = rng.normal(0, spread_db, len(knots)) + np.linspace(0, tilt_db, len(knots))
+        return 10 ** (np.interp(mel, knots, decibels) / 20)
+
+    seconds = np.arange(RATE // 2) / RATE
+    room = rng.normal(size=len(seconds)) * 10 ** (-3 * seconds / rng.uniform(0.15, 0.5))
+    room[:80] = 0
+    room *= 10 ** (-rng.uniform(3, 15) / 20) / np.linalg.norm(room)
+    room[0] = 1
+    spectrum = np.fft.rfft(audio, size) * np.fft.rfft(room, size) * random_response(4, 0)
+    speech = np.fft.irfft(spectrum)[: len(audio)]
+    noise = np.fft.irfft(np.fft.rfft(rng.normal(size=size)) * random_response(4, -25))[: len(audio)]
+    mixed = speech + noise * speech.std() / noise.std() * 10 ** (-rng.uniform(15, 30) / 20)
+    return mixed * rng.uniform(0.2, 0.9) / np.abs(mixed).max()
+
+
+def texts_by_id(utterances: Iterable[Utterance]) -> dict[str, str]:
+    return dict(sorted((u.id, str(u.text)) for u in utterances))
+
+
+def edited_prompts(texts: Mapping[str, str]) -> dict[str, list[str]]:
+    """Two prompts for each text, with one of its longer words dropped, added, replaced or moved."""
+    rng = random.Random(0)
+    vocabulary = sorted({word for text in texts.values() for word in text.split() if len(word) > 3})
+
+    def edit(text: str) -> str:
+        while True:
+            words = text.split()
+            shortest = min(4, max(map(len, words)))
+            at = rng.choice([i for i, word in enumerate(words) if len(word) >= shortest])
+            kind = rng.choice(["drop", "add", "replace", "move"])
+            word = words[at] if kind == "add" else words.pop(at)
+            if kind == "move":
+                words.insert(rng.randrange(len(words) + 1), word)
+            elif kind != "drop":
+                words.insert(at, rng.choice(vocabulary))
+            if words and words != text.split():
+                return " ".join(words)
+
+    return {name: [edit(text), edit(text)] for name, text in texts.items()}

@@ -1,0 +1,40 @@
+"""Finding a corpus's files in the folder that the user named."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from promptsv.errors import PromptsvError
+
+
+def find_root(source: Path, marker: str, corpus: str) -> Path:
+    """The folder that holds `marker`: the source, or one up to three levels below it."""
+    for pattern in ("", "*/", "*/*/", "*/*/*/"):
+        roots = sorted(path.parent for path in source.glob(pattern + marker))
+        if len(roots) > 1:
+            raise PromptsvError(f"{roots[0]} and {roots[1]} both look like {corpus}. Name one.")
+        if roots:
+            return roots[0]
+    raise PromptsvError(f"{source} has no {marker} in it. Give the folder of {corpus}, unpacked.")
+
+
+def find_file(folder: Path, pattern: str, remedy: str = "Check that your copy is complete") -> Path:
+    found = sorted(folder.glob(pattern, case_sensitive=False))
+    if len(found) != 1:
+        raise PromptsvError(f"{folder} has {len(found) or 'no'} files like {pattern}. {remedy}.")
+    return found[0]
+
+
+def files_by_stem(folder: Path, suffixes: Collection[str]) -> dict[str, str]:
+    """The paths of all such files below a folder, by their names without the suffix."""
+    files = {}
+    for parent, folders, names in folder.walk(follow_symlinks=True):
+        folders.sort()
+        for name in sorted(names):
+            stem, _, suffix = name.rpartition(".")
+            if suffix.lower() in suffixes and not name.startswith("."):
+                files[stem] = f"{parent}/{name}"
+    return files
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]

@@ -1,0 +1,303 @@
+"""Everything that can be found wrong with a dataset before any training."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from promptsv.errors import InputError, Problem, PromptsvError
+from promptsv.inputs import limits
+from promptsv.inputs.audio import AudioError, read_native, unusable_reason
+from promptsv.inputs.check_trials import check_trial_list, first_prompt_lines
+from promptsv.inputs.dataset import (
+    Utterance,
+    enrollment_entries,
+    own_lexicon_file,
+    read_data_dir,
+    read_genders,
+    trial_lists,
+)
+from promptsv.inputs.lexicon import Lexicon, choose_lexicon
+from promptsv.inputs.problems import capped
+from promptsv.inputs.trials import TrialList, read_trials
+from promptsv.rejection import Rejection
+
+type _Enrollments = Mapping[str, tuple[int, tuple[str, ...]]]
+type _Backgrounds = Mapping[Path, Sequence[Utterance]]  # by data directory
+
+
+@dataclass(frozen=True)
+class _Findings:
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+
+
+def check_dataset(
+    folder: Path,
+    backgrounds: Sequence[Path] | None = None,
+    lexicon_file: Path | None = None,
+    units: str = "auto",
+    keep_stress: bool = False,
+    allow_commands: bool = False,
+    threads: int = 1,
+) -> list[Problem]:
+    """Raise an InputError with all problems, or return the notes, which do not stop a run.
+
+    `backgrounds` are the dataset folders whose background/ are combined; by default, this one's.
+    """
+    if not folder.is_dir():
+        raise PromptsvError(f"{folder} is not a folder. Give the path of a dataset.")
+    found = _Findings()
+    sources = backgrounds or [folder]
+    background = {s / "background": _background(s, allow_commands, found) for s in sources}
+    evaluation = {u.id: u for u in read_data_dir(folder / "eval", allow_commands, found.problems)}
+    # Where wav.scp has faults, ids that seem unknown would only repeat them.
+    ids_known = not any(Path(p.file).parent == folder / "eval" for p in found.problems)
+    for data_dir in [*background, folder / "eval"]:
+        read_genders(data_dir, found.problems)
+    enrollments = enrollment_entries(folder, found.problems)
+    if ids_known:
+        _check_enrollments(folder / "enrollments", enrollments, evaluation, found)
+    _check_disjoint(folder, background, evaluation, enrollments, found)
+
+    enrolled = {u for _, ids in enrollments.values() for u in ids} & evaluation.keys()
+    lexicon_file = lexicon_file or own_lexicon_file(sources[0])
+    lexicon = _lexicon(background, lexicon_file, units, keep_stress, found)
+    trained: set[str] = set()
+    if lexicon:
+        for data_dir, utterances in background.items():
+            _check_transcripts(data_dir / "text", utterances, lexicon, found)
+        transcribed = [evaluation[u] for u in sorted(enrolled)]
+        _check_transcripts(folder / "eval/text", transcribed, lexicon, found)
+        trained = _phones_of({u.text for us in background.values() for u in us if u.text}, lexicon)
+
+    tested: set[str] = set()
+    models = {model: ids for model, (_, ids) in enrollments.items()}
+    for path in _trial_files(folder, found):
+        if trials := _read_trials(path, found):
+            tested.update(trials.utterances)
+            if ids_known and models:
+                check_trial_list(path, trials, models, evaluation, found.problems, found.notes)
+            if lexicon:
+                _check_prompts(path, trials, lexicon, trained, found)
+
+    for data_dir, utterances in background.items():
+        unusable = _check_audio(data_dir, utterances, threads, found)
+        if utterances and len(unusable) == len(utterances):
+            what, remedy = "no recording is usable", "Supply recordings that hold speech"
+            found.problems.append(Problem(data_dir / "wav.scp", None, what, remedy))
+        _note_unusable(data_dir, unusable, "It is left out of training", found)
+    used = [u for u in evaluation.values() if u.id in enrolled or u.id in tested]
+    _check_evaluation_audio(folder, used, enrollments, tested, threads, found)
+
+    if found.problems:
+        raise InputError(capped(found.problems))
+    return found.notes
+
+
+def _background(dataset: Path, allow_commands: bool, found: _Findings) -> list[Utterance]:
+    folder = dataset / "background"
+    if not folder.is_dir():
+        remedy = "Add it, or name other corpora under the dataset's `background` setting"
+        found.problems.append(Problem(dataset, None, "there is no background folder", remedy))
+        return []
+    before = len(found.problems)
+    utterances = read_data_dir(folder, allow_commands, found.problems)
+    if not utterances and len(found.problems) == before:
+        found.problems.append(Problem(folder / "wav.scp", None, "is empty", "List the recordings"))
+    unreadable = {p.file for p in found.problems[before:]} - {folder / "wav.scp"}
+    for name, value in (("text", "text"), ("utt2spk", "speaker")):
+        lacking = [u for u in utterances if getattr(u, value) is None]
+        remedy = f"Give each background utterance a line with its id and its {value}"
+        if lacking and len(lacking) == len(utterances):
+            if folder / name not in unreadable:
+                found.problems.append(Problem(folder / name, None, "is missing or empty", remedy))
+        else:
+            found.problems.extend(
+                Problem(folder / "wav.scp", u.clip_line, f"{u.id!r} is not in {name}", remedy)
+                for u in lacking
+            )
+    return utterances
+
+
+def _check_enrollments(
+    path: Path, enrollments: _Enrollments, evaluation: Mapping[str, Utterance], found: _Findings
+) -> None:
+    if not enrollments and all(problem.file != path for problem in found.problems):
+        found.problems.append(Problem(path, None, "is empty", "Write MODEL UTTERANCE ... lines"))
+    for model, (line, ids) in enrollments.items():
+        found.problems.extend(
+            Problem(path, line, f"the utterance {u!r} is unknown", "Use an id of eval/")
+            for u in ids
+            if u not in evaluation
+        )
+        speakers = sorted({s for u in ids if u in evaluation and (s := evaluation[u].speaker)})
+        if len(speakers) > 1:
+            what = f"{model!r} is enrolled from several speakers ({', '.join(speakers)})"
+            found.notes.append(Problem(path, line, what, "Check this line and eval/utt2spk"))
+
+
+def _check_disjoint(
+    folder: Path,
+    background: _Backgrounds,
+    evaluation: Mapping[str, Utterance],
+    enrollments: _Enrollments,
+    found: _Findings,
+) -> None:
+    speakers = {u.speaker: u for u in reversed(list(evaluation.values())) if u.speaker}
+    for data_dir, utterances in background.items():
+        trained = {u.speaker for u in utterances}
+        remedy = "Keep each speaker on one side, or rename one if they are different people"
+        places: dict[str, tuple[Path, int | None]] = {
+            speaker: (folder / "eval/wav.scp", u.clip_line) for speaker, u in speakers.items()
+        } or {model: (folder / "enrollments", line) for model, (line, _) in enrollments.items()}
+        found.problems.extend(
+            Problem(*place, f"the speaker {speaker!r} is also in {data_dir}", remedy)
+            for speaker, place in places.items()
+            if speaker in trained
+        )
+        clips = {u.clip for u in utterances}
+        found.problems.extend(
+            Problem(
+                folder / "eval/wav.scp",
+                u.clip_line,
+                f"{u.clip} is also in {data_dir}",
+                "Keep each recording on one side",
+            )
+            for u in evaluation.values()
+            if u.clip in clips
+        )
+
+
+def _lexicon(
+    background: _Backgrounds, file: Path | None, units: str, keep_stress: bool, found: _Findings
+) -> Lexicon | None:
+    texts = [u.text for utterances in background.values() for u in utterances if u.text]
+    if not texts and (file is None or units == "words"):
+        return None
+    try:
+        return choose_lexicon(file, texts, units, keep_stress)
+    except InputError as error:
+        found.problems.extend(error.problems)
+    except PromptsvError as error:
+        what, _, remedy = str(error).rstrip(".").partition(". ")
+        found.problems.append(Problem(next(iter(background)) / "text", None, what, remedy))
+    return None
+
+
+def _check_transcripts(
+    path: Path, utterances: Iterable[Utterance], lexicon: Lexicon, found: _Findings
+) -> None:
+    """Each fault is given once, at its first line."""
+    first_lines: dict[str, int | None] = {}
+    for utterance in sorted(utterances, key=lambda u: u.text_line or 0):
+        if utterance.text is not None:
+            first_lines.setdefault(utterance.text, utterance.text_line)
+    _check_texts(path, first_lines, lexicon, limits.MAX_TRANSCRIPT_WORDS, found)
+
+
+def _check_texts(
+    path: Path, lines: Mapping[str, int | None], lexicon: Lexicon, most_words: int, found: _Findings
+) -> bool:
+    faults: dict[tuple[str, str], int | None] = {}
+    for text, line in lines.items():
+        for fault in lexicon.faults(text, most_words):
+            faults.setdefault(fault, line)
+    found.problems.extend(Problem(path, line, *fault) for fault, line in faults.items())
+    return not faults
+
+
+def _check_prompts(
+    path: Path, trials: TrialList, lexicon: Lexicon, trained: set[str], found: _Findings
+) -> None:
+    lines = first_prompt_lines(trials)
+    if not _check_texts(path, lines, lexicon, limits.MAX_PROMPT_WORDS, found):
+        return
+    words: dict[str, int] = {}
+    for prompt, line in lines.items():
+        for word in lexicon.words(prompt):
+            words.setdefault(word, line)
+    untrained = []
+    for word, line in words.items():
+        if phones := sorted({p for way in lexicon.pronunciations(word) for p in way} - trained):
+            what = f"{word!r} has the phone {phones[0]!r}, which the background never says"
+            remedy = "Such a phone is barely checked: add background speech that holds it"
+            untrained.append(Problem(path, line, what, remedy))
+    found.notes.extend(capped(untrained))
+
+
+def _phones_of(texts: Iterable[str], lexicon: Lexicon) -> set[str]:
+    words = {word for text in texts for word in lexicon.words(text)} & lexicon.entries.keys()
+    return {phone for word in words for way in lexicon.pronunciations(word) for phone in way}
+
+
+def _trial_files(folder: Path, found: _Findings) -> list[Path]:
+    try:
+        files = list(trial_lists(folder).values())
+    except InputError as error:
+        found.problems.extend(error.problems)
+        return []
+    if not files:
+        remedy = "Add trials/LIST.tsv with the columns model, utterance, prompt and type"
+        found.problems.append(Problem(folder, None, "there is no trial list", remedy))
+    return files
+
+
+def _read_trials(path: Path, found: _Findings) -> TrialList | None:
+    try:
+        return read_trials(path)
+    except InputError as error:
+        found.problems.extend(error.problems)
+        return None
+
+
+def _check_audio(
+    data_dir: Path, utterances: Sequence[Utterance], threads: int, found: _Findings
+) -> dict[Utterance, Rejection]:
+    """Decode every utterance, and return those that can be read but not used."""
+
+    def verdict(utterance: Utterance) -> Problem | Rejection | None:
+        try:
+            return unusable_reason(*read_native(utterance.clip))
+        except AudioError as error:
+            return Problem(data_dir / "wav.scp", utterance.clip_line, error.what, error.remedy)
+
+    ordered = sorted(utterances, key=lambda u: u.clip_line or 0)
+    with ThreadPoolExecutor(threads) as pool:
+        verdicts = list(pool.map(verdict, ordered) if threads > 1 else map(verdict, ordered))
+    found.problems.extend(v for v in verdicts if isinstance(v, Problem))
+    return {u: v for u, v in zip(ordered, verdicts, strict=True) if isinstance(v, Rejection)}
+
+
+def _check_evaluation_audio(
+    folder: Path,
+    used: Sequence[Utterance],
+    enrollments: _Enrollments,
+    tested: set[str],
+    threads: int,
+    found: _Findings,
+) -> None:
+    unusable = _check_audio(folder / "eval", used, threads, found)
+    enrolled = {u for _, ids in enrollments.values() for u in ids}
+    for role, effect in (
+        (enrolled, "It is left out of enrollment"),
+        (tested, "Its trials get the rejecting score"),
+    ):
+        _note_unusable(
+            folder / "eval", {u: r for u, r in unusable.items() if u.id in role}, effect, found
+        )
+    reasons = {u.id: reason for u, reason in unusable.items()}
+    for model, (line, ids) in enrollments.items():
+        if ids and reasons.keys() >= set(ids):
+            what = f"{model!r} has no usable recording ({ids[0]}: {reasons[ids[0]]})"
+            remedy = "Enroll it from recordings that hold speech"
+            found.problems.append(Problem(folder / "enrollments", line, what, remedy))
+
+
+def _note_unusable(
+    data_dir: Path, unusable: Mapping[Utterance, Rejection], effect: str, found: _Findings
+) -> None:
+    found.notes.extend(
+        Problem(data_dir / "wav.scp", u.clip_line, f"{u.id!r} is unusable ({reason})", effect)
+        for u, reason in unusable.items()
+    )
