@@ -7,6 +7,7 @@ import typer
 from kaldi_local.errors import KaldiError
 from promptsv.commands.check import check
 from promptsv.commands.import_corpus import import_corpus
+from promptsv.commands.evaluate import evaluate
 from promptsv.errors import PromptsvError
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command("import")(import_corpus)
+app.command()(evaluate)
 
 
 def main() -> None:

@@ -78,6 +78,23 @@ class TrialList:
         """The line of the list's file that holds this trial."""
         return int(trial) + 2 if self.lines is None else int(self.lines[trial])
 
+    def names(self, trial: int) -> tuple[str, str, str]:
+        """A trial's model, utterance and prompt, which is empty in a list without prompts."""
+        prompt = (
+            self.prompts[self.prompt[trial]] if self.prompts and self.prompt is not None else ""
+        )
+        return self.models[self.model[trial]], self.utterances[self.utterance[trial]], prompt
+
+    def should_pass(self) -> np.ndarray:
+        """Whether each trial is known to be the right speaker with the right words."""
+        if self.type is None:
+            return np.zeros(len(self), bool)
+        return np.array([kind.should_pass for kind in TrialType])[self.type]
+
+    def nontarget_types(self) -> list[TrialType]:
+        """The types of trial in the list that should not pass."""
+        return [kind for kind in TrialType if not kind.should_pass and np.any(self.type == kind)]
+
     def pair_keys(self) -> np.ndarray:
         """One number a trial, equal where model and utterance are."""
         return self.model.astype(np.int64) * len(self.utterances) + self.utterance
@@ -147,19 +164,18 @@ def write_trials(path: Path, trials: TrialList) -> None:
     write_rows(path, list(columns.values()), "\t", header=list(columns))
 
 
+def parse_type(text: str) -> TrialType | None:
+    return _TYPE_SPELLINGS.get(re.sub(r"[-_\s]", "", text.lower()).replace("impostor", "imposter"))
+
+
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if re.search('["\t\r\n]', cell) else cell
 
 
 def _parse_types(table: Table) -> tuple[np.ndarray, list[Problem]]:
     column = table.columns["type"]
-    kinds = [
-        _TYPE_SPELLINGS.get(
-            re.sub(r"[-_\s]", "", value.lower()).replace("impostor", "imposter"), -1
-        )
-        for value in column.values
-    ]
-    unknown = [code for code, kind in enumerate(kinds) if kind < 0 and column.values[code]]
+    kinds = [parse_type(value) for value in column.values]
+    unknown = [code for code, kind in enumerate(kinds) if kind is None and column.values[code]]
     problems = []
     for code in unknown[:MAX_LISTED]:
         problems += problems_at(
@@ -168,4 +184,4 @@ def _parse_types(table: Table) -> tuple[np.ndarray, list[Problem]]:
             f"{column.values[code]!r} is not a trial type",
             f"Use one of {', '.join(map(str, TrialType))}",
         )
-    return np.array(kinds, np.int8)[column.codes], problems
+    return np.array([kind or 0 for kind in kinds], np.int8)[column.codes], problems

@@ -1,0 +1,177 @@
+"""DET plots on normal-deviate axes, from the thinned curves of summaries."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from scipy.special import ndtri
+
+from promptsv.evaluation.style import RC, line_style
+from promptsv.evaluation.summary import Curve, ListSummary, SystemSummary
+from promptsv.inputs.trials import TrialType
+
+FIRM_ERRORS = 10  # a curve is pale where it rests on fewer errors
+_TICKS = (0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80)
+_WIDTH, _AXES, _LEFT, _TOP, _BELOW, _LEGEND_ROW = 4.4, 3.6, 0.65, 0.45, 0.5, 0.178  # inches
+
+
+@dataclass(frozen=True)
+class DetSettings:
+    """`comparisons` names further sets of systems that get a plot of their own."""
+
+    comparisons: Mapping[str, Sequence[str]]
+    max_percent: float = 60
+    dpi: int = 150
+
+
+@dataclass(frozen=True)
+class DetLine:
+    label: str
+    style: int
+    curve: Curve
+    targets: int
+    nontargets: int
+
+
+@dataclass(frozen=True)
+class DetPlot:
+    """`system` is set where a plot compares the trial types of one system."""
+
+    file_stem: str
+    title: str
+    lines: list[DetLine]
+    system: str | None = None
+
+
+def plan_plots(summary: ListSummary, settings: DetSettings) -> Iterator[DetPlot]:
+    """Systems for each trial type, the comparisons whose systems all ran, types for each system."""
+
+    def line(system: SystemSummary, kind: str, label: str, style: int) -> DetLine:
+        result = system.result(kind)
+        return DetLine(label, style, system.curves[kind], result.targets, result.nontargets)
+
+    def stem(*parts: str) -> str:
+        return ".".join(re.sub(r"[^\w.+-]", "_", part) for part in (summary.name, *parts))
+
+    systems = {system.name: system for system in summary.systems if system.curves}
+    kinds = list(next(iter(systems.values())).curves) if systems else []
+    for comparison, names in [("systems", list(systems)), *settings.comparisons.items()]:
+        if set(names) <= set(systems):
+            for kind in kinds:
+                lines = [line(systems[name], kind, name, i) for i, name in enumerate(names)]
+                yield DetPlot(stem(comparison, kind), f"{summary.name}, {kind} trials", lines)
+    if len(kinds) > 1:
+        for name, system in systems.items():
+            lines = [line(system, kind, kind, type_style(kind)) for kind in kinds]
+            yield DetPlot(stem("types", name), f"{summary.name}, {name}", lines, name)
+
+
+def type_style(name: str) -> int:
+    """A trial type looks the same in every plot."""
+    return [str(kind) for kind in TrialType].index(name) % TrialType.TARGET
+
+
+def write_det_plots(
+    folder: Path, lists: Sequence[ListSummary], settings: DetSettings, heading: str = ""
+) -> None:
+    """Each plot as PNG and PDF. `heading` stands above every title."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with matplotlib.rc_context(RC):
+        for summary in lists:
+            axes = None  # laying out ticks costs more than drawing, so a list's plots share them
+            for plot in plan_plots(summary, settings):
+                axes = axes or _det_axes(summary, settings.max_percent)
+                figure = draw_plot(axes, plot, heading)
+                figure.savefig(folder / f"{plot.file_stem}.png", dpi=settings.dpi)
+                figure.savefig(folder / f"{plot.file_stem}.pdf", metadata={"CreationDate": None})
+
+
+def supported_points(line: DetLine, errors: int) -> np.ndarray:
+    """(2, points): false-accept and miss rates, where each rests on at least so many errors."""
+    rates = np.array([line.curve.false_accept, line.curve.miss])
+    position = rates[1] - rates[0]  # rises along the curve
+    least_fa, least_miss = errors / line.nontargets, errors / line.targets
+    start = _position_reaching(least_miss, rates[1], position)
+    end = -_position_reaching(least_fa, rates[0, ::-1], -position[::-1])
+    if start > end:
+        return np.empty((2, 0))
+    # Tied scores make a segment that is straight in rates, hence bent on these axes.
+    wanted = np.union1d(position.clip(start, end), np.linspace(start, end, 60))
+    return np.array([np.interp(wanted, position, rate) for rate in rates])
+
+
+def _position_reaching(least: float, rising_rate: np.ndarray, position: np.ndarray) -> float:
+    after = int(np.searchsorted(rising_rate, least * (1 - 1e-6)))
+    if after == len(rising_rate):
+        return math.inf
+    segment = slice(after - 1, after + 1)
+    return float(np.interp(least, rising_rate[segment], position[segment]))
+
+
+def _deviate(rate: np.ndarray | float) -> np.ndarray:
+    return ndtri(np.clip(rate, 1e-9, 1 - 1e-9))
+
+
+def _det_axes(summary: ListSummary, max_percent: float) -> Axes:
+    """Both axes reach down to the rate of one missed target trial, or a little further."""
+    targets = max(result.targets for result in summary.systems[0].results)
+    lowest = max([tick for tick in _TICKS[:5] if tick <= 100 / targets], default=_TICKS[0])
+    ticks = [tick for tick in _TICKS if lowest <= tick <= max_percent]
+    limits = float(_deviate(lowest / 100)) - 0.1, float(_deviate(max_percent / 100))
+    axes = Figure().add_axes((0, 0, 1, 1), xlim=limits, ylim=limits)
+    for axis, label in [(axes.xaxis, "False accepts (%)"), (axes.yaxis, "False rejects (%)")]:
+        axis.set_ticks(_deviate(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks])
+        axis.set_label_text(label)
+    axes.xaxis.set_label_coords(0.5, -0.075)
+    axes.yaxis.set_label_coords(-0.115, 0.5)
+    axes.tick_params(length=0)
+    axes.grid(color="0.88", linewidth=0.5)
+    return axes
+
+
+def draw_plot(axes: Axes, plot: DetPlot, heading: str) -> Figure:
+    """Replace what the axes show. The legend goes below them, where it hides no curve."""
+    for old in list(axes.lines):
+        old.remove()
+    axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.7", linewidth=0.5)
+    handles = [_draw_line(axes, line) for line in plot.lines]
+    labels = [
+        textwrap.fill(f"{line.label} (EER {line.curve.eers[0]:.2f}%)", 48) for line in plot.lines
+    ]
+    axes.legend(
+        handles,
+        labels,
+        loc="upper left",
+        bbox_to_anchor=(0, -_BELOW / _AXES),
+        borderaxespad=0,
+        borderpad=0,
+    )
+    title = "\n".join(textwrap.fill(text, 50) for text in (heading, plot.title) if text)
+    axes.set_title(title, y=1)
+    bottom = _BELOW + _LEGEND_ROW * sum(label.count("\n") + 1 for label in labels) + 0.05
+    height = bottom + _AXES + _TOP + _LEGEND_ROW * (title.count("\n") - 1)
+    figure = axes.get_figure(root=True)
+    figure.set_size_inches(_WIDTH, height)
+    axes.set_position((_LEFT / _WIDTH, bottom / height, _AXES / _WIDTH, _AXES / height))
+    return figure
+
+
+def _draw_line(axes: Axes, line: DetLine) -> Line2D:
+    """Returns the line's entry in the legend."""
+    style = line_style(line.style)
+    pen: dict[str, Any] = {"color": style.colour, "dashes": style.dashes, "linewidth": 1.3}
+    mark: dict[str, Any] = {"marker": style.marker, "markersize": 5.5, "markeredgecolor": "white"}
+    axes.add_line(Line2D(*_deviate(supported_points(line, 1)), **pen, alpha=0.35))
+    axes.add_line(Line2D(*_deviate(supported_points(line, FIRM_ERRORS)), **pen))
+    eer = [float(_deviate(line.curve.eers[0] / 100))]
+    axes.add_line(Line2D(eer, eer, **pen, **mark, markeredgewidth=0.5, zorder=3))
+    return Line2D([], [], **pen, **mark, markeredgewidth=0.5)

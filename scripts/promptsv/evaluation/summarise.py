@@ -1,0 +1,161 @@
+"""From a trial list and its scores to every metric, by system, group and trial type."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from promptsv.evaluation.bootstrap import (
+    MAX_DRAWN,
+    MIN_SPEAKERS,
+    Estimate,
+    Resampler,
+    draw_speakers,
+)
+from promptsv.evaluation.diagnosis import count_rejections, diagnose
+from promptsv.evaluation.metrics import (
+    Costs,
+    ErrorCurve,
+    equal_error_rate,
+    error_curve,
+    log_loss,
+    min_cllr,
+)
+from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.summary import ALL, Curve, ListSummary, Result, SystemSummary
+from promptsv.inputs.trials import TrialList, TrialType
+
+_CURVE_STEP = 0.05  # in normal deviates
+
+
+@dataclass(frozen=True)
+class _Class:
+    trials: np.ndarray
+    resampler: Resampler
+
+
+@dataclass(frozen=True)
+class _Contrast:
+    """A group's target trials, and its non-target trials of one type."""
+
+    group: str
+    type: TrialType
+    targets: _Class
+    nontargets: _Class
+    enough_speakers: bool
+
+
+def summarise(
+    name: str,
+    trials: TrialList,
+    systems: Iterable[SystemScores],
+    costs: Costs,
+    speakers: Speakers | None = None,
+) -> ListSummary:
+    """`systems` may be a generator: one system's scores are held at a time."""
+    speakers = speakers or Speakers.of(trials)
+    contrasts = list(_contrasts(trials, speakers))
+    summaries = []
+    for system in systems:
+        results, curves = [], {}
+        for contrast in contrasts:
+            result, curve = _measure(contrast, system, costs)
+            results.append(result)
+            if curve and contrast.group == ALL:
+                curves[result.type] = curve
+        rejections, diagnosis = count_rejections(trials, system), diagnose(trials, speakers, system)
+        summaries.append(
+            SystemSummary(system.name, system.threshold, results, curves, rejections, diagnosis)
+        )
+    types = [str(contrast.type) for contrast in contrasts if contrast.group == ALL]
+    return ListSummary(name, len(trials), types, costs, summaries)
+
+
+def _groups(trials: TrialList) -> Iterator[tuple[str, np.ndarray]]:
+    yield ALL, np.ones(len(trials), bool)
+    for code, group in enumerate(trials.groups or []):
+        if group != ALL and (members := trials.group == code).any():
+            yield group, members
+
+
+def _contrasts(trials: TrialList, speakers: Speakers) -> Iterator[_Contrast]:
+    if trials.type is None:
+        return
+    is_target = trials.should_pass()
+    for group, members in _groups(trials):
+        present = np.zeros(len(speakers.names), bool)
+        present[speakers.model[members]] = True
+        enough_speakers = np.count_nonzero(present) >= MIN_SPEAKERS
+        present[speakers.test[members]] = True
+        drawn_as = (np.cumsum(present, dtype=np.int32) - 1) % MAX_DRAWN
+        draws = draw_speakers(min(int(present.sum()), MAX_DRAWN))
+
+        targets = _class(members & is_target, speakers, drawn_as, draws)
+        for kind in trials.nontarget_types() or [TrialType.NONTARGET]:
+            nontargets = _class(members & (trials.type == kind), speakers, drawn_as, draws)
+            yield _Contrast(group, kind, targets, nontargets, bool(enough_speakers))
+
+
+def _class(
+    members: np.ndarray, speakers: Speakers, drawn_as: np.ndarray, draws: np.ndarray
+) -> _Class:
+    model, test = drawn_as[speakers.model[members]], drawn_as[speakers.test[members]]
+    return _Class(np.flatnonzero(members).astype(np.int32), Resampler.of(draws, model, test))
+
+
+def _measure(
+    contrast: _Contrast, system: SystemScores, costs: Costs
+) -> tuple[Result, Curve | None]:
+    classes = contrast.targets.trials, contrast.nontargets.trials
+    figures, curve = _figures(contrast, system, costs) if all(map(len, classes)) else ({}, None)
+    counts = [len(trials) for trials in classes]
+    rejected = [int(system.rejected[trials].sum()) for trials in classes]
+    return Result(
+        contrast.group, str(contrast.type), counts[0], counts[1], rejected[0], rejected[1], figures
+    ), curve
+
+
+def _figures(
+    contrast: _Contrast, system: SystemScores, costs: Costs
+) -> tuple[dict[str, Estimate], Curve]:
+    targets = system.score[contrast.targets.trials].astype(np.float64)
+    nontargets = system.score[contrast.nontargets.trials].astype(np.float64)
+    fixed = [costs.bayes_threshold] + ([] if system.threshold is None else [system.threshold])
+    exact = error_curve(targets, nontargets, fixed)
+    thresholds = _thinned(exact, costs, fixed)
+
+    miss, target_loss = contrast.targets.resampler.resample(
+        targets, thresholds, log_loss(targets, is_target=True)
+    )
+    refused, nontarget_loss = contrast.nontargets.resampler.resample(
+        nontargets, thresholds, log_loss(nontargets, is_target=False)
+    )
+    drawn = slice(None if contrast.enough_speakers else 1)
+    miss, false_accept = miss[drawn], 1 - refused[drawn]
+    dcf = costs.dcf(miss, false_accept)
+    values = {
+        "eer": 100 * equal_error_rate(miss, false_accept),
+        "min_dcf": dcf.min(axis=1),
+        "act_dcf": dcf[:, np.searchsorted(thresholds, costs.bayes_threshold)],
+        "cllr": (target_loss + nontarget_loss)[drawn] / 2,
+    }
+    if system.threshold is not None:
+        at = np.searchsorted(thresholds, system.threshold)
+        values |= {"false_accept": 100 * false_accept[:, at], "false_reject": 100 * miss[:, at]}
+    figures = {name: Estimate.from_replicates(row[0], row[1:]) for name, row in values.items()}
+    figures["min_cllr"] = Estimate(min_cllr(exact))
+    return figures, Curve(miss[0].tolist(), false_accept[0].tolist(), values["eer"].tolist())
+
+
+def _thinned(curve: ErrorCurve, costs: Costs, fixed: list[float]) -> np.ndarray:
+    """A few hundred thresholds, evenly spread along the DET curve.
+
+    Those that decide the EER and the costs are among them, so these figures stay exact.
+    """
+    miss, false_accept = ndtri(np.clip([curve.miss, curve.false_accept], 1e-9, 1 - 1e-9))
+    before_step = np.flatnonzero(np.diff(np.floor((miss - false_accept) / _CURVE_STEP)))
+    crossing = curve.index(curve.equal_error_threshold)
+    cheapest = np.argmin(costs.dcf(curve.miss, curve.false_accept))
+    kept = np.r_[0, before_step, before_step + 1, crossing - 1, crossing, cheapest, -1]
+    return np.union1d(curve.thresholds[kept], fixed)

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from promptsv.evaluation.metrics import Costs
+from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.summarise import summarise
+from promptsv.inputs.trials import TrialList
+from promptsv.rejection import REJECTING_SCORE, Rejection
+
+
+@pytest.fixture(scope="session")
+def trials():
+    """12 speakers in two groups, 20 tests each, every pair with a right and a wrong prompt."""
+    model, utterance, wrong = np.indices((12, 240, 2), np.int32).reshape(3, -1)
+    return TrialList(
+        models=[f"s{index:02}" for index in range(12)],
+        utterances=[f"s{index // 20:02}-{index}" for index in range(240)],
+        model=model,
+        utterance=utterance,
+        prompts=["right", "<b>wrong</b>"],
+        prompt=wrong,
+        groups=["f", "m"],
+        group=model // 6,
+        type=(2 * (model != utterance // 20) + wrong).astype(np.int8),
+    )
+
+
+@pytest.fixture(scope="session")
+def speakers(trials):
+    return Speakers.of(trials, None, {name: name[:3] for name in trials.utterances})
+
+
+@pytest.fixture(scope="session")
+def systems(trials):
+    """`good` has a threshold. `poor` rejects the first utterance."""
+    rng = np.random.default_rng(1)
+    noise = rng.normal(size=len(trials)) + rng.normal(scale=0.5, size=12)[trials.model]
+    good = (2 * noise + np.array([3, -2, -3, -6])[trials.type]).astype(np.float32)
+    rejection = np.where(trials.utterance == 0, Rejection.TOO_SHORT, 0).astype(np.int8)
+    poor = np.where(rejection, REJECTING_SCORE, good + 3 * rng.normal(size=len(trials)))
+    return [SystemScores("good", good, threshold=0.5), SystemScores("poor", poor, rejection)]
+
+
+@pytest.fixture(scope="session")
+def summary(trials, systems, speakers):
+    return summarise("clean", trials, systems, Costs(), speakers)

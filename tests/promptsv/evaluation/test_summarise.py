@@ -1,0 +1,103 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from promptsv.evaluation.bootstrap import draw_speakers, paired_difference, paired_ratio
+from promptsv.evaluation.metrics import Costs, eer
+from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.summarise import summarise
+from promptsv.evaluation.summary import ListSummary, RejectionCount
+from promptsv.inputs.trials import TrialList
+
+
+def test_figures_of_a_group_equal_their_definitions(trials, systems, summary):
+    targets, nontargets = (
+        systems[0].score[(trials.type == kind) & (trials.group == 1)] for kind in (0, 2)
+    )
+
+    def dcf(threshold):
+        return np.mean(targets < threshold) + 9.9 * np.mean(nontargets >= threshold)
+
+    expected = {
+        "eer": eer(targets, nontargets),
+        "min_dcf": min(map(dcf, targets)),
+        "act_dcf": dcf(math.log(9.9)),
+        "cllr": (np.log2(1 + np.exp(-targets)).mean() + np.log2(1 + np.exp(nontargets)).mean()) / 2,
+        "false_accept": 100 * np.mean(nontargets >= 0.5),
+        "false_reject": 100 * np.mean(targets < 0.5),
+    }
+    result = summary.systems[0].result("imposter-correct", "m")
+    assert (result.targets, result.nontargets) == (120, 1320)
+    assert {name: result.figures[name].value for name in expected} == pytest.approx(expected, 1e-5)
+
+
+def test_replicates_equal_repeating_the_trials_of_the_drawn_speakers(trials, systems, summary):
+    replicates = summary.systems[0].curves["imposter-correct"].eers
+    model, test, score = trials.model, trials.utterance // 20, systems[0].score
+    for draw, replicate in zip(draw_speakers(12).T[:30].astype(int), replicates, strict=False):
+        targets = np.repeat(score, draw[model] * (trials.type == 0))
+        nontargets = np.repeat(score, draw[model] * draw[test] * (trials.type == 2))
+        half_a_trial = 50 / len(targets)  # replicates use binned scores
+        assert replicate == pytest.approx(eer(targets, nontargets), abs=half_a_trial)
+
+
+def test_intervals_cover_the_true_eer_when_speakers_differ():
+    rng = np.random.default_rng(0)
+    model, utterance = np.indices((40, 60), np.int32).reshape(2, -1)
+    is_target = utterance < 20
+    names = [str(index) for index in range(60)]
+    trials = TrialList(names[:40], names, model, utterance, type=np.where(is_target, 4, 5))
+    runs = (
+        SystemScores(
+            "", (rng.normal(size=40)[model] + rng.normal(size=2400)) / 2**0.5 + 2 * is_target
+        )
+        for _ in range(40)
+    )
+    estimates = [s.results[0].figures["eer"] for s in summarise("", trials, runs, Costs()).systems]
+    true_eer = 15.87  # unit normals two apart
+    assert sum(estimate.low < true_eer < estimate.high for estimate in estimates) >= 35
+    assert max(estimate.high - estimate.low for estimate in estimates) < 10
+
+
+def test_paired_comparison_tells_systems_apart_and_not_a_system_from_itself(summary):
+    good, poor = (np.array(s.curves["imposter-correct"].eers) for s in summary.systems)
+    assert paired_difference(good, poor).high < 0 < paired_ratio(good, poor).high < 1
+    assert (paired_difference(good, good).low, paired_ratio(good, good).low) == (0, 1)
+
+
+def test_few_speakers_give_no_interval(trials, systems):
+    speakers = Speakers.of(trials, {name: name[:2] for name in trials.models})
+    summary = summarise("", trials, systems[:1], Costs(), speakers)
+    assert summary.systems[0].results[0].figures["eer"].low is None
+
+
+def test_a_group_without_targets_keeps_its_rows_and_says_so(trials, systems):
+    regrouped = replace(trials, group=(trials.type == 3).astype(np.int32))
+    system = summarise("", regrouped, systems[:1], Costs()).systems[0]
+    assert system.result("imposter-wrong", "m").note == "no target trials"
+    assert system.result("imposter-wrong", "f").note == "no non-target trials"
+
+
+def test_rejected_trials_are_counted_by_type_even_in_a_list_without_types(trials, systems, summary):
+    counts = {count.type: count.count for count in summary.systems[1].rejections}
+    assert list(counts.values()) == [1, 1, 11, 11]
+    untyped = summarise("", replace(trials, type=None), systems, Costs()).systems[1]
+    assert untyped.rejections == [RejectionCount("all", "too short", 24, ["s00-0"])]
+    assert untyped.results == []
+
+
+def test_the_worst_speaker_and_trial_are_found(trials, speakers):
+    score = np.where((trials.type == 0) & (trials.model != 7), 1.0, -1.0)
+    score[3] = 9
+    system = SystemScores("", score, threshold=0)
+    diagnosis = summarise("", trials, [system], Costs(), speakers).systems[0].diagnosis
+    assert [(worst.speaker, worst.false_rejects) for worst in diagnosis.speakers] == [("s07", 20)]
+    worst = next(trial for trial in diagnosis.trials if trial.type == "target-wrong")
+    assert (worst.line, worst.utterance, worst.score) == (5, "s00-1", 9)
+
+
+def test_a_summary_survives_saving(summary, tmp_path):
+    summary.save(tmp_path / "summary.json")
+    assert ListSummary.load(tmp_path / "summary.json") == summary
