@@ -1,9 +1,10 @@
 """Kaldi's binary archives. Keys are always whole numbers of our own, never a user's ids."""
 
+import gzip
 import struct
 from collections.abc import Buffer, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 from kaldiio.matio import read_matrix_or_vector
@@ -25,9 +26,12 @@ def entries(items: Iterable[tuple[int, Buffer]]) -> Iterator[Buffer]:
         yield encoded
 
 
+def _matrix_header(matrix: np.ndarray) -> bytes:
+    return b"\0BFM " + struct.pack("<bibi", 4, matrix.shape[0], 4, matrix.shape[1])
+
+
 def matrix_bytes(matrix: np.ndarray) -> bytes:
-    header = b"\0BFM " + struct.pack("<bibi", 4, matrix.shape[0], 4, matrix.shape[1])
-    return b"".join([header, np.ascontiguousarray(matrix, "<f4").data])
+    return _matrix_header(matrix) + matrix.astype("<f4").tobytes()
 
 
 def int_vector_bytes(values: np.ndarray) -> bytes:
@@ -37,7 +41,9 @@ def int_vector_bytes(values: np.ndarray) -> bytes:
 
 
 def matrix_entries(items: Iterable[tuple[int, np.ndarray]]) -> Iterator[Buffer]:
-    return entries((key, matrix_bytes(matrix)) for key, matrix in items)
+    for key, matrix in items:
+        yield key_bytes(key) + _matrix_header(matrix)
+        yield np.ascontiguousarray(matrix, "<f4").data
 
 
 def int_vector_entries(items: Iterable[tuple[int, np.ndarray]]) -> Iterator[Buffer]:
@@ -78,6 +84,17 @@ def read_int_vectors(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:
 def write_archive(path: Path, chunks: Iterable[Buffer]) -> None:
     with path.open("wb") as file:
         file.writelines(chunks)
+
+
+def write_alignments(path: Path, alignments: Iterable[tuple[int, np.ndarray]]) -> None:
+    """Write transition ids, gzipped as is Kaldi's custom."""
+    with gzip.open(path, "wb", compresslevel=1) as file:
+        file.writelines(int_vector_entries(alignments))
+
+
+def read_alignments(path: Path) -> Iterator[tuple[int, np.ndarray]]:
+    with gzip.open(path) as file:
+        yield from read_int_vectors(cast(IO[bytes], file))
 
 
 class MatrixStore:

@@ -27,7 +27,11 @@ class FrontEnd:
 
     def command(self) -> list[str]:
         """The program and its options, without the archives."""
-        shared = [f"--sample-frequency={self.rate}", f"--num-mel-bins={self.mel_bins}", "--dither=0"]
+        shared = [
+            f"--sample-frequency={self.rate}",
+            f"--num-mel-bins={self.mel_bins}",
+            "--dither=0",
+        ]
         if self.cepstra is None:
             return ["compute-fbank-feats", *shared]
         return ["compute-mfcc-feats", *shared, f"--num-ceps={self.cepstra}"]

@@ -4,6 +4,7 @@ No shell is involved, and no file name reaches Kaldi, which would run one that e
 and streams are opened here and handed over as `/dev/fd/N`.
 """
 
+import fcntl
 import logging
 import os
 import shutil
@@ -93,6 +94,9 @@ class Process:
             descriptor = os.open(argument.source, os.O_RDONLY)
         else:
             descriptor, write_end = os.pipe()
+            # Linux only, and within a quota: room for a whole matrix saves context switches.
+            with suppress(AttributeError, OSError):
+                fcntl.fcntl(write_end, fcntl.F_SETPIPE_SZ, 1 << 20)
             work = (write_end, argument.source)
             self._feeders.append(threading.Thread(target=self._feed, args=work, daemon=True))
         self._descriptors.append(descriptor)

@@ -1,0 +1,113 @@
+"""Diagonal Gaussian mixtures, one for each HMM state (Kaldi's pdf), and their likelihoods."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import IO, Self
+
+import numpy as np
+
+from kaldi_local.archives import read_exactly
+from kaldi_local.errors import KaldiError
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """The Gaussians of pdf p are rows offsets[p] to offsets[p + 1] of the other arrays."""
+
+    offsets: np.ndarray  # [pdfs + 1]
+    weights: np.ndarray  # [gaussians]
+    means: np.ndarray  # [gaussians, dimensions]
+    precisions: np.ndarray  # [gaussians, dimensions]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def with_means(self, means: np.ndarray) -> Self:
+        return replace(self, means=means)
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """[gaussians, 2 d + 1]; times [x, 1, x squared] they give log(weight x density)."""
+        linear = self.means * self.precisions
+        spread = np.log(self.precisions / (2 * np.pi)) - linear * self.means
+        constant = np.log(self.weights) + 0.5 * spread.sum(axis=1, dtype=np.float64)
+        return np.hstack([linear, constant[:, None], -0.5 * self.precisions], dtype=np.float32)
+
+    @cached_property
+    def _by_rank(self) -> tuple[np.ndarray, list[int], np.ndarray]:
+        """Coefficients ordered as every pdf's first Gaussian, then every second one, and so on.
+
+        With the largest pdfs first, each rank is one slice, so mixtures are summed without gathers.
+        Also gives the number of pdfs in each rank, and the place of each pdf in that order.
+        """
+        order = np.argsort(-self.sizes, kind="stable")
+        counts = (self.sizes > np.arange(self.sizes.max())[:, None]).sum(axis=1).tolist()
+        rows = np.concatenate([self.offsets[order[:n]] + rank for rank, n in enumerate(counts)])
+        return self.coefficients[rows], counts, np.argsort(order)
+
+    def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
+        """log P(frame | pdf), as `gmm-compute-likes` gives it. [frames, d] -> [frames, pdfs]"""
+        coefficients, counts, places = self._by_rank
+        first, *later = np.split(coefficients @ expanded(features).T, np.cumsum(counts[:-1]))
+        if later:
+            mixed = first[: len(later[0])]
+            peak = mixed.copy()
+            for rank in later:
+                np.maximum(peak[: len(rank)], rank, out=peak[: len(rank)])
+            np.exp(mixed - peak, out=mixed)
+            for rank in later:
+                rank -= peak[: len(rank)]
+                mixed[: len(rank)] += np.exp(rank, out=rank)
+            np.add(np.log(mixed, out=mixed), peak, out=mixed)
+        return np.ascontiguousarray(first[places].T)
+
+
+def expanded(features: np.ndarray) -> np.ndarray:
+    """[x, 1, x squared] for each frame."""
+    ones = np.ones((len(features), 1), np.float32)
+    return np.hstack([features, ones, features * features], dtype=np.float32)
+
+
+def _expect(file: IO[bytes], token: bytes) -> None:
+    if read_exactly(file, len(token)) != token:
+        raise KaldiError(f"A Kaldi model is damaged: expected {token.decode().split()[0]}.")
+
+
+def _read_int(file: IO[bytes], token: bytes) -> int:
+    _expect(file, token)
+    return struct.unpack("<xi", read_exactly(file, 5))[0]
+
+
+def _read_floats(file: IO[bytes], token: bytes) -> bytes:
+    count = _read_int(file, token)
+    if token.endswith(b"FM "):
+        count *= _read_int(file, b"")
+    return read_exactly(file, 4 * count)
+
+
+def read_mixtures(file: IO[bytes], count: int) -> Gaussians:
+    """Read consecutive binary `DiagGMM` objects."""
+    weights, linear, precisions = [], [], []
+    for _ in range(count):
+        _read_floats(file, b"<DiagGMM> <GCONSTS> FV ")
+        weights.append(_read_floats(file, b"<WEIGHTS> FV "))
+        linear.append(_read_floats(file, b"<MEANS_INVVARS> FM "))
+        precisions.append(_read_floats(file, b"<INV_VARS> FM "))
+        _expect(file, b"</DiagGMM> ")
+    offsets = np.cumsum([0, *map(len, weights)]) // 4
+
+    def rows(parts: Sequence[bytes]) -> np.ndarray:
+        return np.frombuffer(b"".join(parts), "<f4").reshape(offsets[-1], -1)
+
+    return Gaussians(
+        offsets, rows(weights)[:, 0], rows(linear) / rows(precisions), rows(precisions)
+    )
+
+
+def read_gaussians(file: IO[bytes]) -> Gaussians:
+    """Read a binary `AmDiagGmm`, which kaldiio cannot."""
+    _read_int(file, b"<DIMENSION> ")
+    return read_mixtures(file, _read_int(file, b"<NUMPDFS> "))

@@ -1,0 +1,147 @@
+"""Search graphs. Grammars are written over phones here, and Kaldi expands them to HMM states.
+
+Spelling each grammar out in phones means that no lexicon FST has to be built or loaded: the cost
+of a graph does not grow with the vocabulary, and a new word needs no new model.
+"""
+
+import struct
+from collections.abc import Buffer, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+from kaldi_local.archives import entries, read_exactly, read_keys
+from kaldi_local.errors import KaldiError
+from kaldi_local.model import Hmm
+from kaldi_local.phones import SILENCE, PhoneSet, Pronunciations, Spelling
+from kaldi_local.runner import Command, In, stream
+
+# Kaldi's customary weighting of transitions against acoustics, the same in every search.
+ACOUSTIC_SCALE = 0.1
+TRANSITION_SCALES = ("--transition-scale=1.0", "--self-loop-scale=0.1")
+
+type Arc = tuple[int, int, int, int]  # from, to, phone, output label
+
+_FST_TYPE = struct.pack("<ii6si8s", 2125659606, 6, b"vector", 8, b"standard")
+_FST_HEADER = struct.Struct("<iiQqqq")  # version, flags, properties, start, states, arcs
+_FST_STATE = struct.Struct("<fq")  # final weight, arcs
+_FST_ARC = struct.Struct("<iifi")  # input, output, weight, next state
+
+
+def _fst(arcs: Sequence[Arc], finals: Sequence[int]) -> bytes:
+    """An unweighted FST in OpenFst's binary format. It starts in state 0."""
+    leaving: list[list[bytes]] = [[] for _ in range(1 + max(max(arc[:2]) for arc in arcs))]
+    for source, target, phone, label in arcs:
+        leaving[source].append(_FST_ARC.pack(phone, label, 0, target))
+    parts = [_FST_TYPE, _FST_HEADER.pack(2, 0, 3, 0, len(leaving), 0)]
+    for state, packed in enumerate(leaving):
+        parts += [_FST_STATE.pack(0 if state in finals else float("inf"), len(packed)), *packed]
+    return b"".join(parts)
+
+
+def read_fst(file: IO[bytes]) -> bytes:
+    """The bytes of the next binary FST."""
+    parts = [read_exactly(file, len(_FST_TYPE)), read_exactly(file, _FST_HEADER.size)]
+    for _ in range(_FST_HEADER.unpack(parts[1])[4]):
+        state = read_exactly(file, _FST_STATE.size)
+        parts += state, read_exactly(file, _FST_ARC.size * _FST_STATE.unpack(state)[1])
+    return b"".join(parts)
+
+
+def prompt_grammar(phones: PhoneSet, spelling: Spelling) -> bytes:
+    """The words in order, in any of their pronunciations, with optional silence around each.
+
+    States 2n and 2n + 1 lie before word n, without and with a silence.
+    """
+    arcs: list[Arc] = [(2 * n, 2 * n + 1, SILENCE, 0) for n in range(len(spelling) + 1)]
+    unused = 2 * len(spelling) + 2
+    for n, alternatives in enumerate(spelling):
+        for pronunciation in alternatives:
+            sources = [2 * n, 2 * n + 1]
+            for position, phone in enumerate(pronunciation, 1):
+                target = 2 * n + 2
+                if position < len(pronunciation):
+                    target, unused = unused, unused + 1
+                arcs += [(source, target, phones.ids[phone], 0) for source in sources]
+                sources = [target]
+    return _fst(arcs, [2 * len(spelling), 2 * len(spelling) + 1])
+
+
+def loop_grammar(phones: PhoneSet, units: Sequence[Pronunciations]) -> bytes:
+    """Any sequence of the units and silence, with no language-model score, as a prefix tree.
+
+    Unit n has the output label n + 1. Of several units that sound the same, the first is kept.
+    """
+    arcs: list[Arc] = [(0, 0, SILENCE, 0)]
+    children: dict[tuple[int, int], int] = {}
+    label_at: dict[int, int] = {}
+    for label, alternatives in enumerate(units, 1):
+        for pronunciation in alternatives:
+            state = 0
+            for phone in pronunciation:
+                state = children.setdefault((state, phones.ids[phone]), len(children) + 1)
+            label_at.setdefault(state, label)
+    arcs += [(source, target, phone, 0) for (source, phone), target in children.items()]
+    arcs += [(state, 0, phones.unit_end, label) for state, label in label_at.items()]
+    return _fst(arcs, [0])
+
+
+def compile_command(hmm: Hmm, grammars: Iterable[Buffer], *options: str) -> Command:
+    """The program that turns an archive of grammars into one of graphs, on its standard output."""
+    symbols = range(SILENCE, hmm.phones.unit_end + 1)
+    identity = _fst([(0, 0, symbol, symbol) for symbol in symbols], [0])
+    return [
+        "compile-train-graphs-fsts",
+        *options,
+        In([b"%d\n" % hmm.phones.unit_end], "--read-disambig-syms="),
+        hmm.tree,
+        hmm.model,
+        In([identity]),
+        In(grammars, "ark:"),
+        "ark,f:-",
+    ]
+
+
+def _compile(hmm: Hmm, grammars: Iterable[bytes], count: int, *options: str) -> Iterator[bytes]:
+    done = 0
+    with stream(compile_command(hmm, entries(enumerate(grammars)), *options)) as output:
+        for _ in read_keys(output):
+            done += 1
+            yield read_fst(output)
+    if done != count:
+        raise KaldiError(f"compile-train-graphs-fsts gave {done} graphs for {count} grammars.")
+
+
+def compile_prompts(hmm: Hmm, spellings: Sequence[Spelling]) -> Iterator[bytes]:
+    """One graph for each prompt. Transition probabilities are added when aligning."""
+    grammars = (prompt_grammar(hmm.phones, spelling) for spelling in spellings)
+    return _compile(hmm, grammars, len(spellings))
+
+
+def compile_loop(hmm: Hmm, units: Sequence[Pronunciations]) -> bytes:
+    """The decoding graph of a free loop, with its transition probabilities."""
+    (graph,) = _compile(hmm, [loop_grammar(hmm.phones, units)], 1, "--rm-eps", *TRANSITION_SCALES)
+    return graph
+
+
+class GraphFile:
+    """Many graphs in one file, each read when it is needed."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._places: list[tuple[int, int]] = []
+        with path.open("rb") as file:
+            while size := int.from_bytes(file.read(8)):
+                self._places.append((file.tell(), size))
+                file.seek(size, 1)
+
+    @staticmethod
+    def write(path: Path, graphs: Iterable[bytes]) -> None:
+        with path.open("wb") as file:
+            for graph in graphs:
+                file.writelines([len(graph).to_bytes(8), graph])
+
+    def __getitem__(self, index: int) -> bytes:
+        offset, size = self._places[index]
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(offset)
+            return file.read(size)

@@ -1,0 +1,84 @@
+"""A trained HMM: a folder with Kaldi's model and tree, and the settings that belong to them."""
+
+import io
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from kaldi_local.features import with_deltas
+from kaldi_local.gaussians import Gaussians, read_gaussians
+from kaldi_local.phones import SILENCE, PhoneSet
+
+
+@dataclass(frozen=True, eq=False)
+class Hmm:
+    """`phone_of`, `state_of`, `pdf_of` and `is_voiced` are indexed by Kaldi's transition ids."""
+
+    folder: Path
+    phones: PhoneSet
+    cepstra: int
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / "model.json").read_bytes())
+        return cls(folder, PhoneSet(tuple(stored["phones"]), stored["states"]), stored["cepstra"])
+
+    def save_settings(self) -> None:
+        stored = {
+            "phones": self.phones.names,
+            "states": self.phones.states,
+            "cepstra": self.cepstra,
+        }
+        (self.folder / "model.json").write_text(json.dumps(stored))
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "final.mdl"
+
+    @property
+    def tree(self) -> Path:
+        return self.folder / "tree"
+
+    def features(self, static: np.ndarray) -> np.ndarray:
+        """What the model sees of an utterance's static cepstra."""
+        return with_deltas(static[:, : self.cepstra])
+
+    def log_likelihoods(self, static: np.ndarray) -> np.ndarray:
+        """[frames, cepstra] -> [frames, pdfs]"""
+        return self.gaussians.log_likelihoods(self.features(static))
+
+    @cached_property
+    def gaussians(self) -> Gaussians:
+        _, _, rest = self.model.read_bytes().partition(b"</TransitionModel> ")
+        return read_gaussians(io.BytesIO(rest))
+
+    @cached_property
+    def _transitions(self) -> np.ndarray:
+        """[3, transition ids]: phone, state and pdf. Ids start at 1, two for each state."""
+        _, _, rest = self.model.read_bytes().partition(b"<Triples> ")
+        numbers = np.frombuffer(rest[: rest.index(b"</Triples>")], "i1,<i4")["f1"]
+        return np.vstack([[0, 0, 0], numbers[1:].reshape(-1, 3).repeat(2, axis=0)]).T.copy()
+
+    @property
+    def phone_of(self) -> np.ndarray:
+        return self._transitions[0]
+
+    @property
+    def state_of(self) -> np.ndarray:
+        return self._transitions[1]
+
+    @property
+    def pdf_of(self) -> np.ndarray:
+        return self._transitions[2]
+
+    @cached_property
+    def is_voiced(self) -> np.ndarray:
+        return self.phone_of != SILENCE
+
+    def phone_starts(self, alignment: np.ndarray) -> np.ndarray:
+        """The frames at which a phone begins. Kaldi puts a state's step before its self-loops."""
+        return np.flatnonzero((self.state_of[alignment] == 0) & (alignment % 2 == 0))

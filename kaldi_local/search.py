@@ -1,0 +1,122 @@
+"""Forced alignment and free decoding by Kaldi, on state likelihoods that are streamed to it."""
+
+from collections import deque
+from collections.abc import Buffer, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import batched
+from pathlib import Path
+
+import numpy as np
+
+from kaldi_local.archives import entries, matrix_entries, read_int_vectors
+from kaldi_local.graphs import ACOUSTIC_SCALE, TRANSITION_SCALES
+from kaldi_local.model import Hmm
+from kaldi_local.runner import Command, In, stream
+
+# The retry prunes nothing, so an alignment fails only if the prompt has more states than frames.
+_RETRY_BEAM = 100_000
+# Likelihoods are held until Kaldi answers, and it does not answer for a failure.
+_SEARCHES_PER_PROCESS = 500
+
+
+@dataclass(frozen=True)
+class Found[Item]:
+    """The best path for one item, as a transition id for each frame. None if there is no path."""
+
+    item: Item
+    alignment: np.ndarray | None
+    log_likelihoods: np.ndarray  # [frames, pdfs], as they were searched
+
+
+def align_command(
+    hmm: Hmm,
+    graphs: Iterable[Buffer],
+    log_likelihoods: Iterable[Buffer],
+    beam: float,
+    acoustic_scale: float = ACOUSTIC_SCALE,
+) -> Command:
+    """The program that aligns two archives with the same rising keys."""
+    return [
+        "align-compiled-mapped",
+        *TRANSITION_SCALES,
+        f"--acoustic-scale={acoustic_scale}",
+        f"--beam={beam}",
+        f"--retry-beam={_RETRY_BEAM}",
+        hmm.model,
+        In(graphs, "ark,s,cs:"),
+        In(log_likelihoods, "ark:"),
+        "ark,f:-",
+    ]
+
+
+def _search[Item](
+    command: Callable[[Sequence[Item], Iterable[Buffer]], Command],
+    items: Iterable[Item],
+    log_likelihoods_of: Callable[[Item], np.ndarray],
+) -> Iterator[Found[Item]]:
+    """Give every item a result, in order, whether or not Kaldi writes one for it."""
+    waiting: deque[tuple[int, Item, np.ndarray]] = deque()
+
+    def feed(batch: Sequence[Item]) -> Iterator[tuple[int, np.ndarray]]:
+        for key, item in enumerate(batch):
+            matrix = log_likelihoods_of(item)
+            waiting.append((key, item, matrix))
+            yield key, matrix
+
+    for batch in batched(items, _SEARCHES_PER_PROCESS):
+        with stream(command(batch, matrix_entries(feed(batch))), none_done_ok=True) as output:
+            for answered, alignment in read_int_vectors(output):
+                while waiting and waiting[0][0] <= answered:
+                    key, item, matrix = waiting.popleft()
+                    yield Found(item, alignment if key == answered else None, matrix)
+        while waiting:
+            _, item, matrix = waiting.popleft()
+            yield Found(item, None, matrix)
+
+
+def align[Item](
+    hmm: Hmm,
+    items: Iterable[Item],
+    graph_of: Callable[[Item], bytes],
+    log_likelihoods_of: Callable[[Item], np.ndarray],
+    beam: float,
+    acoustic_scale: float = ACOUSTIC_SCALE,
+) -> Iterator[Found[Item]]:
+    """Align each item with its prompt's graph."""
+
+    def command(batch: Sequence[Item], matrices: Iterable[Buffer]) -> Command:
+        graphs = entries(enumerate(map(graph_of, batch)))
+        return align_command(hmm, graphs, matrices, beam, acoustic_scale)
+
+    return _search(command, items, log_likelihoods_of)
+
+
+def decode[Item](
+    hmm: Hmm,
+    loop: Path,
+    items: Iterable[Item],
+    log_likelihoods_of: Callable[[Item], np.ndarray],
+    beam: float,
+    max_active: int,
+) -> Iterator[Found[Item]]:
+    """Find each item's best path through a loop."""
+
+    def command(_: Sequence[Item], matrices: Iterable[Buffer]) -> Command:
+        return [
+            "decode-faster-mapped",
+            f"--acoustic-scale={ACOUSTIC_SCALE}",
+            f"--beam={beam}",
+            f"--max-active={max_active}",
+            hmm.model,
+            loop,
+            In(matrices, "ark:"),
+            "ark:/dev/null",
+            "ark,f:-",
+        ]
+
+    return _search(command, items, log_likelihoods_of)
+
+
+def successes(results: Iterable[Found[int]]) -> Iterator[tuple[int, np.ndarray]]:
+    """The items that have a path, with their alignments."""
+    return ((found.item, found.alignment) for found in results if found.alignment is not None)

@@ -1,0 +1,41 @@
+"""The first alignment of training, made from frame energies.
+
+Kaldi's flat start spreads the transcript evenly over the recording. On recordings with pauses the
+words then learn silence and the silence learns words, and training does not recover.
+"""
+
+import numpy as np
+
+from kaldi_local.model import Hmm
+from kaldi_local.phones import SILENCE, SILENCE_STATES, Spelling
+
+# In natural-log units, about 45 dB. Digital silence would otherwise make room noise look loud.
+_DYNAMIC_RANGE = 10.0
+_MARGIN_FRAMES = 4
+
+
+def speech_frames(log_energy: np.ndarray) -> np.ndarray:
+    """The louder of two energy clusters, widened to take in weak consonants and closures."""
+    energy = np.maximum(log_energy, np.percentile(log_energy, 95) - _DYNAMIC_RANGE)
+    threshold = energy.mean()
+    for _ in range(5):
+        loud = energy >= threshold
+        if loud.all() or not loud.any():
+            return np.ones(len(energy), bool)
+        threshold = (energy[loud].mean() + energy[~loud].mean()) / 2
+    widened = np.convolve(energy >= threshold, np.ones(2 * _MARGIN_FRAMES + 1))
+    return widened[_MARGIN_FRAMES:-_MARGIN_FRAMES] > 0
+
+
+def seed_alignment(monophones: Hmm, spelling: Spelling, log_energy: np.ndarray) -> np.ndarray:
+    """Share the speech frames evenly among the transcript's states, and the rest among silence's.
+
+    The result names a state for each frame. It need not be a path through the graph.
+    """
+    phones = [monophones.phones.ids[phone] for word in spelling for phone in word[0]]
+    first_ids = np.searchsorted(monophones.phone_of, [SILENCE, *phones])
+    states = (first_ids[1:, None] + 2 * np.arange(monophones.phones.states)).ravel()
+    alignment = first_ids[0] + 2 * (np.arange(len(log_energy)) % SILENCE_STATES)
+    speech = np.flatnonzero(speech_frames(log_energy))
+    alignment[speech] = states[np.arange(len(speech)) * len(states) // len(speech)]
+    return alignment

@@ -1,0 +1,203 @@
+"""Viterbi training of background HMMs: monophones or whole words, then tied triphones.
+
+Early passes use a subset of the speech, which is what makes the schedule short. Work is cut into
+blocks by the data alone, so the model does not depend on the number of threads.
+"""
+
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from kaldi_local.archives import MatrixStore, int_vector_entries, matrix_entries, read_int_vectors
+from kaldi_local.errors import KaldiError
+from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.graphs import GraphFile, compile_prompts
+from kaldi_local.model import Hmm
+from kaldi_local.phones import SILENCE, Spelling
+from kaldi_local.runner import Command, In, Out, run, stream
+from kaldi_local.search import align, successes
+from kaldi_local.seeding import seed_alignment
+from kaldi_local.trees import tie_states
+
+_BLOCK_FRAMES = 60_000
+_MOST_BLOCKS = 128
+_BEAM = 10
+_SUBSET_FRAMES_PER_GAUSSIAN = 250
+_LEAST_SUBSET_FRAMES = 20 * 60 * FRAMES_PER_SECOND
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Sizes and schedule. No `senones` means context-independent models."""
+
+    gaussians: int
+    senones: int | None
+    monophone_iterations: int
+    triphone_iterations: int
+    realign_every: int
+
+
+@dataclass
+class Block:
+    """Utterances that one Kaldi process works on, and their current alignments."""
+
+    keys: list[int]
+    scratch: Path
+    alignments: dict[int, np.ndarray] = field(default_factory=dict)
+    compiled_for: bytes = b""  # the tree that its graphs were made with
+
+
+@dataclass
+class Trainer:
+    """The passes of training. Each acts on `hmm`, whose files are replaced as it improves."""
+
+    hmm: Hmm
+    store: MatrixStore
+    spellings: Mapping[int, Spelling]
+    pool: Executor
+    scratch: Path
+
+    def each[T](self, work: Callable[[Block], T], blocks: Iterable[Block]) -> list[T]:
+        return list(self.pool.map(work, blocks))
+
+    def features(self, keys: Iterable[int]) -> In:
+        return In(matrix_entries((key, self.hmm.features(self.store[key])) for key in keys), "ark:")
+
+    def accumulate(self, command: Command, blocks: Sequence[Block]) -> list[Path]:
+        """Run `COMMAND model features alignments statistics` on each block."""
+
+        def work(block: Block) -> Path:
+            alignments = In(int_vector_entries(block.alignments.items()), "ark,s,cs:")
+            statistics = block.scratch.with_suffix(".statistics")
+            features = self.features(block.alignments)
+            run([*command, self.hmm.model, features, alignments, Out(statistics)])
+            return statistics
+
+        return self.each(work, [block for block in blocks if block.alignments])
+
+    def start(self, blocks: Sequence[Block]) -> None:
+        """Make single-Gaussian monophones from the seed alignments."""
+        hmm, keys = self.hmm, chain.from_iterable(block.keys for block in blocks)
+        features = replace(self.features(islice(keys, 50)), prefix="--train-feats=ark:")
+        topology, dimensions = In([hmm.phones.topology()]), str(3 * hmm.cepstra)
+        run(["gmm-init-mono", features, topology, dimensions, Out(hmm.model), Out(hmm.tree)])
+        for block in blocks:
+            block.alignments = {
+                key: seed_alignment(hmm, self.spellings[key], self.store[key][:, 0])
+                for key in block.keys
+            }
+        self.estimate(blocks, 0, "--update-flags=mvw")
+
+    def realign(self, blocks: Sequence[Block]) -> None:
+        hmm, tree = self.hmm, self.hmm.tree.read_bytes()
+
+        def work(block: Block) -> None:
+            path = block.scratch.with_suffix(".graphs")
+            if block.compiled_for != tree:
+                GraphFile.write(path, compile_prompts(hmm, [self.spellings[k] for k in block.keys]))
+                block.compiled_for = tree
+            graphs = GraphFile(path)
+            results = align(
+                hmm,
+                range(len(block.keys)),
+                graphs.__getitem__,
+                lambda n: hmm.log_likelihoods(self.store[block.keys[n]]),
+                _BEAM,
+            )
+            block.alignments = {block.keys[n]: alignment for n, alignment in successes(results)}
+
+        self.each(work, blocks)
+        if not any(block.alignments for block in blocks):
+            raise KaldiError("No background recording is long enough for its transcript.")
+
+    def estimate(self, blocks: Sequence[Block], gaussians: int, *options: str) -> None:
+        """One update of the model from the current alignments, then growth to `gaussians`."""
+        statistics = self.accumulate(["gmm-acc-stats-ali"], blocks)
+        # Splitting widely lets new Gaussians part within the few iterations that follow.
+        growth = [f"--mix-up={gaussians}", "--perturb-factor=0.1", "--power=0.25"]
+        model = run(
+            ["gmm-sum-accs", "-", *statistics],
+            ["gmm-est", *growth, *options, self.hmm.model, "-", "-"],
+        )
+        self.hmm.model.write_bytes(model)
+        self.hmm = replace(self.hmm)  # forgets the parameters that were read before
+
+    def iterate(self, blocks: Sequence[Block], iterations: int, gaussians: int, every: int) -> None:
+        """Grow the mixtures evenly on a log scale during the first three quarters of the passes."""
+        first = len(self.hmm.gaussians.weights)
+        growing = max(1, iterations * 3 // 4)
+        for iteration in range(1, iterations + 1):
+            if iteration % every == 0:
+                self.realign(blocks)
+            self.estimate(blocks, round(first * (gaussians / first) ** min(1, iteration / growing)))
+            log.info("pass %d of %d", iteration, iterations)
+
+    def tie(self, blocks: Sequence[Block], senones: int) -> None:
+        """Replace the monophones by tied triphones, and carry the alignments over."""
+        statistics = self.accumulate(["acc-tree-stats", f"--ci-phones={SILENCE}"], blocks)
+        monophones = Path(shutil.copy(self.hmm.model, self.scratch / "monophones.mdl"))
+        self.hmm = hmm = replace(self.hmm)
+        tie_states(statistics, senones, hmm)
+
+        def convert(block: Block) -> None:
+            old = In(int_vector_entries(block.alignments.items()), "ark:")
+            with stream(["convert-ali", monophones, hmm.model, hmm.tree, old, "ark:-"]) as output:
+                converted = dict(read_int_vectors(output))
+            if converted.keys() != block.alignments.keys():
+                raise KaldiError("convert-ali lost some of the training alignments.")
+            block.alignments = converted
+
+        self.each(convert, [block for block in blocks if block.alignments])
+
+    def blocks(self) -> list[Block]:
+        """Deal the utterances out, so that any few blocks hold all kinds of speakers."""
+        keys = sorted(self.spellings)
+        frames = sum(self.store.frames[key] for key in keys)
+        # An even number, for two cores.
+        count = min(2 * -(-frames // (2 * _BLOCK_FRAMES)), _MOST_BLOCKS, len(keys))
+        return [Block(keys[n::count], self.scratch / str(n)) for n in range(count)]
+
+    def subset(self, blocks: Sequence[Block], gaussians: int) -> Sequence[Block]:
+        """Enough of the blocks to train this many Gaussians."""
+        wanted = max(_LEAST_SUBSET_FRAMES, _SUBSET_FRAMES_PER_GAUSSIAN * gaussians)
+        frames = sum(self.store.frames[key] for key in blocks[0].keys)
+        return blocks[: 2 * -(-wanted // (2 * frames))]
+
+    def train(self, recipe: Recipe) -> list[Block]:
+        blocks = self.blocks()
+        gaussians = recipe.gaussians
+        if recipe.senones:
+            # These monophones only have to align the speech for the tree.
+            gaussians = min(gaussians, 4 * len(self.hmm.phones.names) * self.hmm.phones.states)
+        subset = self.subset(blocks, gaussians)
+        self.start(subset)
+        self.iterate(subset, recipe.monophone_iterations, gaussians, every=1)
+        self.realign(blocks)
+        if recipe.senones:
+            self.tie(blocks, recipe.senones)
+            subset = self.subset(blocks, recipe.gaussians)
+            self.iterate(subset, recipe.triphone_iterations, recipe.gaussians, recipe.realign_every)
+            self.realign(blocks)
+        for _ in range(2):
+            self.estimate(blocks, recipe.gaussians)
+        return blocks
+
+
+def train_hmm(
+    hmm: Hmm, store: MatrixStore, spellings: Mapping[int, Spelling], recipe: Recipe, threads: int
+) -> dict[int, np.ndarray]:
+    """Train into `hmm.folder`. Returns the alignments; an utterance that has none is left out."""
+    hmm.folder.mkdir(parents=True, exist_ok=True)
+    hmm.save_settings()
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
+        blocks = Trainer(replace(hmm), store, spellings, pool, Path(scratch)).train(recipe)
+    return dict(sorted(chain.from_iterable(block.alignments.items() for block in blocks)))
