@@ -21,7 +21,7 @@ from promptsv.inputs.trials import TrialType
 
 FIRM_ERRORS = 10  # a curve is pale where it rests on fewer errors
 _TICKS = (0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80)
-_WIDTH, _AXES, _LEFT, _TOP, _BELOW, _LEGEND_ROW = 4.4, 3.6, 0.65, 0.45, 0.5, 0.178  # inches
+_WIDTH, _AXES, _LEFT, _TOP, _BELOW, _LEGEND_ROW = 4.4, 3.6, 0.65, 0.5, 0.5, 0.19  # inches
 
 
 @dataclass(frozen=True)
@@ -87,26 +87,36 @@ def write_det_plots(
     folder.mkdir(parents=True, exist_ok=True)
     with matplotlib.rc_context(RC):
         for summary in lists:
-            axes = None  # laying out ticks costs more than drawing, so a list's plots share them
+            figure = Figure()
+            axes = _det_axes(figure, summary, settings.max_percent)  # costly, so plots share them
             for plot in plan_plots(summary, settings):
-                axes = axes or _det_axes(summary, settings.max_percent)
-                figure = draw_plot(axes, plot, heading)
+                _draw_plot(figure, axes, plot, heading)
                 figure.savefig(folder / f"{plot.file_stem}.png", dpi=settings.dpi)
                 figure.savefig(folder / f"{plot.file_stem}.pdf", metadata={"CreationDate": None})
 
 
-def supported_points(line: DetLine, errors: int) -> np.ndarray:
-    """(2, points): false-accept and miss rates, where each rests on at least so many errors."""
+def supported_points(line: DetLine) -> tuple[np.ndarray, np.ndarray]:
+    """The curve as far as it rests on an error of each kind, and whether each point is firm.
+
+    The curve is (2, points): false-accept rates and miss rates.
+    """
     rates = np.array([line.curve.false_accept, line.curve.miss])
     position = rates[1] - rates[0]  # rises along the curve
-    least_fa, least_miss = errors / line.nontargets, errors / line.targets
-    start = _position_reaching(least_miss, rates[1], position)
-    end = -_position_reaching(least_fa, rates[0, ::-1], -position[::-1])
+
+    def span(errors: int) -> tuple[float, float]:
+        return (
+            _position_reaching(errors / line.targets, rates[1], position),
+            -_position_reaching(errors / line.nontargets, rates[0, ::-1], -position[::-1]),
+        )
+
+    (start, end), (firm_start, firm_end) = span(1), span(FIRM_ERRORS)
     if start > end:
-        return np.empty((2, 0))
+        return np.empty((2, 0)), np.empty(0, bool)
     # Tied scores make a segment that is straight in rates, hence bent on these axes.
-    wanted = np.union1d(position.clip(start, end), np.linspace(start, end, 60))
-    return np.array([np.interp(wanted, position, rate) for rate in rates])
+    wanted = np.r_[position, firm_start, firm_end, np.linspace(start, end, 60)]
+    wanted = np.unique(wanted.clip(start, end))
+    points = np.array([np.interp(wanted, position, rate) for rate in rates])
+    return points, (firm_start <= wanted) & (wanted <= firm_end)
 
 
 def _position_reaching(least: float, rising_rate: np.ndarray, position: np.ndarray) -> float:
@@ -121,13 +131,13 @@ def _deviate(rate: np.ndarray | float) -> np.ndarray:
     return ndtri(np.clip(rate, 1e-9, 1 - 1e-9))
 
 
-def _det_axes(summary: ListSummary, max_percent: float) -> Axes:
+def _det_axes(figure: Figure, summary: ListSummary, max_percent: float) -> Axes:
     """Both axes reach down to the rate of one missed target trial, or a little further."""
-    targets = max(result.targets for result in summary.systems[0].results)
+    targets = max([1] + [result.targets for system in summary.systems for result in system.results])
     lowest = max([tick for tick in _TICKS[:5] if tick <= 100 / targets], default=_TICKS[0])
     ticks = [tick for tick in _TICKS if lowest <= tick <= max_percent]
     limits = float(_deviate(lowest / 100)) - 0.1, float(_deviate(max_percent / 100))
-    axes = Figure().add_axes((0, 0, 1, 1), xlim=limits, ylim=limits)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=limits, ylim=limits)
     for axis, label in [(axes.xaxis, "False accepts (%)"), (axes.yaxis, "False rejects (%)")]:
         axis.set_ticks(_deviate(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks])
         axis.set_label_text(label)
@@ -138,7 +148,7 @@ def _det_axes(summary: ListSummary, max_percent: float) -> Axes:
     return axes
 
 
-def draw_plot(axes: Axes, plot: DetPlot, heading: str) -> Figure:
+def _draw_plot(figure: Figure, axes: Axes, plot: DetPlot, heading: str) -> None:
     """Replace what the axes show. The legend goes below them, where it hides no curve."""
     for old in list(axes.lines):
         old.remove()
@@ -159,10 +169,8 @@ def draw_plot(axes: Axes, plot: DetPlot, heading: str) -> Figure:
     axes.set_title(title, y=1)
     bottom = _BELOW + _LEGEND_ROW * sum(label.count("\n") + 1 for label in labels) + 0.05
     height = bottom + _AXES + _TOP + _LEGEND_ROW * (title.count("\n") - 1)
-    figure = axes.get_figure(root=True)
     figure.set_size_inches(_WIDTH, height)
     axes.set_position((_LEFT / _WIDTH, bottom / height, _AXES / _WIDTH, _AXES / height))
-    return figure
 
 
 def _draw_line(axes: Axes, line: DetLine) -> Line2D:
@@ -170,8 +178,11 @@ def _draw_line(axes: Axes, line: DetLine) -> Line2D:
     style = line_style(line.style)
     pen: dict[str, Any] = {"color": style.colour, "dashes": style.dashes, "linewidth": 1.3}
     mark: dict[str, Any] = {"marker": style.marker, "markersize": 5.5, "markeredgecolor": "white"}
-    axes.add_line(Line2D(*_deviate(supported_points(line, 1)), **pen, alpha=0.35))
-    axes.add_line(Line2D(*_deviate(supported_points(line, FIRM_ERRORS)), **pen))
+    points, firm = supported_points(line)
+    points = _deviate(points)
+    inside_firm = firm & np.roll(firm, 1) & np.roll(firm, -1)
+    axes.add_line(Line2D(*np.where(inside_firm, np.nan, points), **pen, alpha=0.4))
+    axes.add_line(Line2D(*points[:, firm], **pen))
     eer = [float(_deviate(line.curve.eers[0] / 100))]
     axes.add_line(Line2D(eer, eer, **pen, **mark, markeredgewidth=0.5, zorder=3))
     return Line2D([], [], **pen, **mark, markeredgewidth=0.5)

@@ -36,13 +36,13 @@ def diagnose(trials: TrialList, speakers: Speakers, system: SystemScores) -> Dia
     if not (types and is_target.any() and scored.any()):
         return None
     main_type = TrialType.IMPOSTER_CORRECT if TrialType.IMPOSTER_CORRECT in types else types[0]
-    is_nontarget = trials.type == main_type
+    is_nontarget = trials.of_type(main_type)
     threshold = system.threshold
     if threshold is None:
         curve = error_curve(system.score[is_target], system.score[is_nontarget])
         threshold = curve.equal_error_threshold
 
-    members = {kind: np.flatnonzero(scored & (trials.type == kind)) for kind in TrialType}
+    members = {kind: np.flatnonzero(scored & trials.of_type(kind)) for kind in TrialType}
     members = {kind: found for kind, found in members.items() if len(found)}
     edges = _bin_edges([system.score[found] for found in members.values()], threshold)
     histograms = {

@@ -9,11 +9,14 @@ _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2))
 _MARKERS = "os^DvPX<>*"
 
 RC: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    # Matches the Times of most papers, and takes half the default font's time to embed.
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.size": 11,
+    "axes.titlesize": 11.5,
     "legend.frameon": False,
-    "legend.fontsize": 8.5,
-    "legend.handlelength": 3.4,
+    "legend.fontsize": 10,
+    "legend.labelspacing": 0.3,
+    "legend.handlelength": 3,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # users' names are text, dollar signs included
 }

@@ -74,9 +74,10 @@ def summarise(
 
 def _groups(trials: TrialList) -> Iterator[tuple[str, np.ndarray]]:
     yield ALL, np.ones(len(trials), bool)
-    for code, group in enumerate(trials.groups or []):
-        if group != ALL and (members := trials.group == code).any():
-            yield group, members
+    if trials.groups and trials.group is not None:
+        for code, group in enumerate(trials.groups):
+            if group != ALL and (members := trials.group == code).any():
+                yield group, members
 
 
 def _contrasts(trials: TrialList, speakers: Speakers) -> Iterator[_Contrast]:
@@ -93,7 +94,7 @@ def _contrasts(trials: TrialList, speakers: Speakers) -> Iterator[_Contrast]:
 
         targets = _class(members & is_target, speakers, drawn_as, draws)
         for kind in trials.nontarget_types() or [TrialType.NONTARGET]:
-            nontargets = _class(members & (trials.type == kind), speakers, drawn_as, draws)
+            nontargets = _class(members & trials.of_type(kind), speakers, drawn_as, draws)
             yield _Contrast(group, kind, targets, nontargets, bool(enough_speakers))
 
 

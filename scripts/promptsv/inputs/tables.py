@@ -26,7 +26,7 @@ SPACES = " "  # as a separator: any run of spaces and tabs
 SEPARATORS = ("\t", ",", ";", SPACES)
 
 _HEAD_LINES = 50
-_BLOCK_LENGTH = 1 << 23
+_BLOCK_LENGTH = 1 << 22
 _BLOCK_ROWS = 100_000
 _SPLIT_IT = "Split it into several files"
 

@@ -87,13 +87,14 @@ class TrialList:
 
     def should_pass(self) -> np.ndarray:
         """Whether each trial is known to be the right speaker with the right words."""
-        if self.type is None:
-            return np.zeros(len(self), bool)
-        return np.array([kind.should_pass for kind in TrialType])[self.type]
+        return np.any([self.of_type(kind) for kind in TrialType if kind.should_pass], axis=0)
+
+    def of_type(self, kind: TrialType) -> np.ndarray:
+        return np.zeros(len(self), bool) if self.type is None else self.type == kind.value
 
     def nontarget_types(self) -> list[TrialType]:
         """The types of trial in the list that should not pass."""
-        return [kind for kind in TrialType if not kind.should_pass and np.any(self.type == kind)]
+        return [kind for kind in TrialType if not kind.should_pass and self.of_type(kind).any()]
 
     def pair_keys(self) -> np.ndarray:
         """One number a trial, equal where model and utterance are."""
