@@ -7,6 +7,7 @@ If the corpus is public, the module also has `ARCHIVES` to download.
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from promptsv.corpora.options import parse_options
 from promptsv.errors import PromptsvError
@@ -25,12 +26,17 @@ CORPORA = {
 GENERATED = ("demo-digits", "demo-sentences")
 
 
-def import_corpus(name: str, source: Path | None, out: Path, options: Mapping[str, object]) -> None:
-    """Write the dataset folder `out`. Without a source, a public corpus is downloaded first."""
+def importer_and_options(name: str, options: Mapping[str, object]) -> tuple[ModuleType, object]:
+    """Raises a PromptsvError for an unknown corpus or option, or for a wrong value."""
     if name not in CORPORA:
         raise PromptsvError(f"The corpus {name!r} is unknown. Choose from {', '.join(CORPORA)}.")
     importer = import_module(CORPORA[name])
-    parsed = parse_options(name, importer.Options, options)
+    return importer, parse_options(name, importer.Options, options)
+
+
+def import_corpus(name: str, source: Path | None, out: Path, options: Mapping[str, object]) -> None:
+    """Write the dataset folder `out`. Without a source, a public corpus is downloaded first."""
+    importer, parsed = importer_and_options(name, options)
     if name in GENERATED:
         if source is not None:
             raise PromptsvError(f"The corpus {name} is generated. Remove its path.")

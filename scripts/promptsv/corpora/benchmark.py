@@ -26,11 +26,20 @@ def store_benchmark_audio(
     copies = {n: stored_utterance(f"{n}-x", str(u.speaker), str(u.text)) for n, u in tests.items()}
     others = {u.id: u for u in (*background, *(u for m in models for u in m.enrollment))}
     for name, utterance in sorted((tests | others).items()):
-        samples = samples_of(utterance).astype(np.float64)
-        store_audio(out, utterance, samples)
-        if name in copies:
-            store_audio(out, copies[name], _other_channel(samples, copies[name].id))
+        _store(out, utterance, copies.get(name), samples_of)
     return copies
+
+
+def _store(
+    out: Path,
+    utterance: Utterance,
+    copy: Utterance | None,
+    samples_of: Callable[[Utterance], np.ndarray],
+) -> None:
+    samples = samples_of(utterance).astype(np.float64)
+    store_audio(out, utterance, samples)
+    if copy:
+        store_audio(out, copy, _other_channel(samples, copy.id))
 
 
 def _other_channel(audio: np.ndarray, name: str) -> np.ndarray:
