@@ -1,0 +1,62 @@
+# Every setting, with its default. Edit this file, or put only your changes in another one and
+# pass it with `--configfile FILE`. Relative paths start at the working directory.
+
+results: results
+
+# With no dataset listed, the two generated demo datasets are run. An entry looks like this:
+#
+#   NAME:
+#     path: FOLDER           a dataset folder, or with `corpus`, your copy of that corpus
+#     corpus: rsr2015        optional: the importer to use (docs/corpora.md)
+#     options: {part: 3}     optional: the importer's options
+#     background: [...]      optional: other folders or corpora to train on, each written as above
+#     lexicon: FILE          optional: by default the first background's lexicon.txt, if it has one
+#     units: auto            optional: words, phones or auto
+#     systems: [...]         optional: instead of default_systems
+datasets: {}
+
+default_systems: [si-alignment, interpolated]
+
+# Whether a line of wav.scp that ends in "|" may be run as a shell command.
+allow_commands: false
+# Whether English stress marks make separate phones. Tones always do.
+keep_stress: false
+# Jobs for each divisible stage. `auto` follows the amount of work. Scores do not depend on it.
+shards: auto
+
+# A system is a scoring method (a module of promptsv.systems), its models and its options.
+systems:
+  separate: {scoring: separate, model: hmm, adaptation: map}
+  si-alignment: {scoring: si-alignment, model: hmm, adaptation: map}
+  sd-alignment: {scoring: sd-alignment, model: hmm, adaptation: map}
+  interpolated: {scoring: interpolated, model: hmm, adaptation: map, weight: 0.5}
+  interpolated-sd: {scoring: interpolated-sd, model: hmm, adaptation: map, weight: 0.5}
+  si-alignment-silence: {scoring: si-alignment, model: hmm, adaptation: map, keep_silence: true}
+
+# Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
+front_ends:
+  paper: {mel_bins: 23, cepstra: 20}
+
+# Background models. A key that a model leaves out comes from `hmm`.
+models:
+  hmm:
+    front_end: paper
+    cepstra: 20 # how many of the front end's, each with two derivatives
+    states: 3 # for a phone
+    word_states: 3 # for a whole word
+    gaussians: 512
+    senones: 427 # tied triphone states; 0 for context-independent phones
+    monophone_iterations: 10
+    triphone_iterations: 5
+    realign_every: 3 # triphone iterations
+    loop: words # the units of free decoding
+
+# Speaker models.
+adaptations:
+  map: {tau: 10}
+
+search:
+  align_beam: 40 # a failed alignment is tried again without pruning
+  decode_beam: 10
+  decode_max_active: 500
+  loop_words: 20000 # a word loop holds at most this many of the background's commonest words

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +79,13 @@ class Hmm:
     @cached_property
     def is_voiced(self) -> np.ndarray:
         return self.phone_of != SILENCE
+
+    def phones_in(self, alignments: Iterable[np.ndarray]) -> set[str]:
+        """The speech phones that any of the alignments passes through."""
+        passed = np.zeros(self.phones.unit_end, bool)
+        for alignment in alignments:
+            passed[self.phone_of[alignment]] = True
+        return {name for name, number in self.phones.ids.items() if passed[number]}
 
     def phone_starts(self, alignment: np.ndarray) -> np.ndarray:
         """The frames at which a phone begins. Kaldi puts a state's step before its self-loops."""

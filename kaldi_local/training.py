@@ -40,7 +40,7 @@ class Recipe:
     """Sizes and schedule. No `senones` means context-independent models."""
 
     gaussians: int
-    senones: int | None
+    senones: int
     monophone_iterations: int
     triphone_iterations: int
     realign_every: int
@@ -139,7 +139,7 @@ class Trainer:
             if iteration % every == 0:
                 self.realign(blocks)
             self.estimate(blocks, round(first * (gaussians / first) ** min(1, iteration / growing)))
-            log.info("pass %d of %d", iteration, iterations)
+            log.debug("pass %d of %d", iteration, iterations)
 
     def tie(self, blocks: Sequence[Block], senones: int) -> None:
         """Replace the monophones by tied triphones, and carry the alignments over."""

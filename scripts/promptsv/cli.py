@@ -6,8 +6,9 @@ import typer
 
 from kaldi_local.errors import KaldiError
 from promptsv.commands.check import check
-from promptsv.commands.import_corpus import import_corpus
 from promptsv.commands.evaluate import evaluate
+from promptsv.commands.import_corpus import import_corpus
+from promptsv.commands.run import run
 from promptsv.errors import PromptsvError
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(run)
 app.command()(check)
 app.command("import")(import_corpus)
 app.command()(evaluate)

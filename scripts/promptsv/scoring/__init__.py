@@ -1,1 +1,1 @@
-"""Scoring methods, one module each, and what they share."""
+"""What the scoring methods share."""

@@ -1,0 +1,147 @@
+"""The defaults of config.yaml, the user's changes to them, and the check of the result."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from promptsv.corpora import CORPORA
+from promptsv.errors import InputError, Problem
+from promptsv.scoring import methods
+
+type Config = dict[str, Any]
+
+_BUNDLED = Path(__file__).parents[1] / "bundled"
+_CHECKOUT = Path(__file__).parents[3]
+# An editable install also has a bundled copy, which goes stale.
+ROOT = _CHECKOUT if (_CHECKOUT / "scripts/promptsv").is_dir() else _BUNDLED
+ENVIRONMENT = str(ROOT / "environment.yml")
+
+_DEMO_SYSTEMS = ["separate", "sd-alignment"]
+_BASE_MODEL = "hmm"
+
+
+def read_yaml(path: Path) -> Config:
+    try:
+        settings = yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}
+    except yaml.YAMLError as error:
+        line = error.problem_mark.line + 1 if getattr(error, "problem_mark", None) else None  # type: ignore[attr-defined]
+        what = f"this is not YAML ({getattr(error, 'problem', 'not text')})"
+        raise InputError([Problem(path, line, what, "Correct it")]) from None
+    if not isinstance(settings, dict):
+        raise InputError([Problem(path, 1, "these are not settings", "Write KEY: VALUE lines")])
+    return settings
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if nested else value
+    return result
+
+
+def load_config(changes: Mapping[str, Any], files: Sequence[Path] = ()) -> Config:
+    """The complete settings. `files` are where the changes came from, for messages."""
+    config = merged(read_yaml(ROOT / "config.yaml"), changes)
+    if "datasets" in changes:
+        config["datasets"] = changes["datasets"]
+    faults = list(_schema_faults(config))
+    if not faults:
+        models = config["models"]
+        config["models"] = {name: models[_BASE_MODEL] | model for name, model in models.items()}
+        demo = {"systems": list(dict.fromkeys(config["default_systems"] + _DEMO_SYSTEMS))}
+        config["datasets"] = config["datasets"] or {
+            name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
+        }
+        faults = list(_reference_faults(config))
+    if faults:
+        raise InputError(_located(fault, [ROOT / "config.yaml", *files]) for fault in faults)
+    return config
+
+
+type Fault = tuple[list[Any], str, str]  # the keys that lead to it, what is wrong, the remedy
+
+
+def _unknown(keys: list[Any], kind: str, name: object, known: Sequence[str]) -> Fault:
+    close = get_close_matches(str(name), known, 1)
+    remedy = f"Write {close[0]}, if you meant that" if close else f"Use one of {', '.join(known)}"
+    return keys, f"the {kind} {name!r} is unknown", remedy
+
+
+def _schema_faults(config: Config) -> Iterator[Fault]:
+    schema = read_yaml(ROOT / "workflow/schemas/config.schema.yaml")
+    for error in jsonschema.Draft202012Validator(schema).iter_errors(config):
+        keys = list(error.path)
+        if error.validator == "additionalProperties":
+            known = list(error.schema["properties"])  # type: ignore[index]
+            for key in error.instance.keys() - known:  # type: ignore[attr-defined]
+                yield _unknown([*keys, key], "setting", key, known)
+        else:
+            yield keys, error.message, "See config.yaml for the values that it takes"
+
+
+def _reference_faults(config: Config) -> Iterator[Fault]:
+    def refer(keys: list[Any], name: str, kind: str, known: Any = None) -> Iterator[Fault]:
+        known = config[f"{kind}s"] if known is None else known
+        if name not in known:
+            yield _unknown(keys, kind, name, list(known))
+
+    for name in config["default_systems"]:
+        yield from refer(["default_systems"], name, "system")
+    for name, dataset in config["datasets"].items():
+        for system in dataset.get("systems", []):
+            yield from refer(["datasets", name, "systems"], system, "system")
+        for source in [dataset, *dataset.get("background", [])]:
+            if "corpus" in source:
+                yield from refer(["datasets", name, "corpus"], source["corpus"], "corpus", CORPORA)
+            elif "path" not in source or "options" in source:
+                remedy = "Give the `path` of a dataset folder, or a `corpus` and its `options`"
+                yield ["datasets", name], "this names no data", remedy
+    for name, front_end in config["front_ends"].items():
+        if front_end["cepstra"] > front_end["mel_bins"]:
+            yield ["front_ends", name], "there are more cepstra than mel_bins", "Lower cepstra"
+    for name, model in config["models"].items():
+        yield from refer(["models", name, "front_end"], model["front_end"], "front_end")
+        if model["cepstra"] > config["front_ends"].get(model["front_end"], model)["cepstra"]:
+            what = "the front end has fewer cepstra"
+            yield ["models", name, "cepstra"], what, "Raise them under front_ends"
+    for name, system in config["systems"].items():
+        keys = ["systems", name]
+        if system["scoring"] not in methods.names():
+            yield _unknown([*keys, "scoring"], "scoring", system["scoring"], methods.names())
+            continue
+        method = methods.load(system["scoring"])
+        options = {"scoring": "", **dict.fromkeys(method.names, ""), **method.options}
+        for key, value in system.items():
+            if key not in options:
+                yield _unknown([*keys, key], "setting", key, list(options))
+            elif not _same_kind(value, options[key]):
+                yield [*keys, key], f"{value!r} is not allowed", f"Write it like {options[key]!r}"
+        for key, kind in method.names.items():
+            yield from refer([*keys, key], str(system.get(key)), kind)
+        for part in methods.parts(system):
+            yield from refer(keys, part, "system", config["systems"].keys() - {name})
+
+
+def _same_kind(value: object, default: object) -> bool:
+    return type(value) is type(default) or (type(value), type(default)) == (int, float)
+
+
+def _located(fault: Fault, files: Sequence[Path]) -> Problem:
+    """Name the file and line that hold the most of the fault's keys."""
+    keys, what, remedy = fault
+    best: tuple[int, Path | str, int | None] = (0, "the settings", None)
+    for path in files:
+        node, depth, line = yaml.compose(path.read_bytes()), 0, None
+        for key in keys:
+            pairs = node.value if isinstance(node, yaml.MappingNode) else []
+            if not (match := [pair for pair in pairs if pair[0].value == str(key)]):
+                break
+            node, depth, line = match[0][1], depth + 1, match[0][0].start_mark.line + 1
+        if depth and depth >= best[0]:
+            best = depth, path, line
+    return Problem(best[1], best[2], f"{'.'.join(map(str, keys))}: {what}", remedy)

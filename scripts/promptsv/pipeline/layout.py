@@ -1,0 +1,48 @@
+"""Every file that the workflow makes, by name, relative to the results folder."""
+
+_BACKGROUND = "_shared/backgrounds/{background}"
+_WORK = "{dataset}/work"
+
+FILES = {
+    "corpus": "_shared/corpora/{corpus}",
+    "check": f"{_WORK}/check.json",
+    "checked": f"{_BACKGROUND}/checked",
+    "rate": f"{_BACKGROUND}/rate.json",
+    "lexicon": f"{_BACKGROUND}/lexicon.json",
+    "background_features": f"{_BACKGROUND}/features/{{front_end}}/{{background_shard}}.ark",
+    "background_unusable": f"{_BACKGROUND}/features/{{front_end}}/{{background_shard}}.json",
+    "model": f"{_BACKGROUND}/models/{{model}}",
+    "loop": f"{_BACKGROUND}/loops/{{model}}.fst",
+    "eval_features": f"{_WORK}/features/{{front_end}}/{{eval_shard}}.ark",
+    "eval_unusable": f"{_WORK}/features/{{front_end}}/{{eval_shard}}.json",
+    "speakers": f"{_WORK}/speakers/{{model}}/{{adaptation}}/{{speaker_shard}}.npy",
+    "enrollment": f"{_WORK}/speakers/{{model}}/{{adaptation}}/{{speaker_shard}}.json",
+    "decodings": f"{_WORK}/decodings/{{model}}/{{eval_shard}}.ark.gz",
+    "trials": f"{_WORK}/trials/{{list}}",
+    # Each search has its own graphs: making a deleted file again reruns all of its readers.
+    "graphs": f"{_WORK}/graphs/{{list}}/{{model}}/{{search}}.fsts",
+    "alignments": f"{_WORK}/alignments/{{list}}/{{model}}/{{trial_shard}}.ark.gz",
+    "sd_paths": f"{_WORK}/sd-paths/{{list}}/{{model}}/{{adaptation}}/{{trial_shard}}.npy",
+    "shard_scores": f"{_WORK}/shard-scores/{{list}}/{{system}}/{{trial_shard}}.npz",
+    "part_scores": f"{_WORK}/shard-scores/{{list}}/{{part}}/{{trial_shard}}.npz",
+    "scores": f"{_WORK}/scores/{{list}}/{{system}}.npz",
+    "score_text": "{dataset}/scores/{list}/{system}.txt",
+}
+FOLDERS = {"corpus", "model", "trials"}
+TEMPORARY = {"graphs"}
+# These only have to come first. Making them again does not outdate what follows.
+GATES = {"check", "checked"}
+
+WILDCARDS = {
+    "dataset": r"[^/._][^/]*",
+    **dict.fromkeys(["background", "corpus", "front_end", "model", "adaptation"], r"[^/]+"),
+    **dict.fromkeys(["list", "system", "search"], r"[^/]+"),
+    **dict.fromkeys(["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"),
+}
+
+
+def log_of(name: str) -> str:
+    """The log of the job that makes a file. The job's time and memory are beside it, as JSON."""
+    pattern = FILES[name]
+    owner = next((o for o in (_BACKGROUND, "{dataset}") if pattern.startswith(o)), "_shared")
+    return f"{owner}/logs/{pattern.removeprefix(owner).removeprefix('/work')[1:]}.log"

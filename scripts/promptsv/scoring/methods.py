@@ -1,0 +1,57 @@
+"""Scoring methods by name. A method is a module of `promptsv.systems` that defines `METHOD`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+import promptsv.systems
+from promptsv.scoring.scores import Scores
+
+type System = Mapping[str, Any]  # an entry of `systems` in the config
+
+# A method that is given `eval_features` never sees the trials whose recording has none.
+FEATURES = ("eval_features", "eval_unusable")
+ADAPTED_HMM = (*FEATURES, "model", "speakers")
+
+
+@dataclass(frozen=True)
+class Method:
+    """`score` takes a `ShardJob` and gives a score for each of its `trials`.
+
+    needs: the files that it reads, by their names in `layout.FILES`
+    options: the keys that a system may set, with their defaults
+    names: the keys that a system must set, each with the kind of config entry that it names
+    """
+
+    score: Callable[[Any], Scores]
+    needs: tuple[str, ...]
+    needs_prompts: bool
+    options: Mapping[str, Any] = field(default_factory=dict)
+    names: Mapping[str, str] = field(
+        default_factory=lambda: {"model": "model", "adaptation": "adaptation"}
+    )
+
+
+@cache
+def names() -> list[str]:
+    return [module.name.replace("_", "-") for module in iter_modules(promptsv.systems.__path__)]
+
+
+def module_name(scoring: str) -> str:
+    return f"promptsv.systems.{scoring.replace('-', '_')}"
+
+
+def load(scoring: str) -> Method:
+    return import_module(module_name(scoring)).METHOD
+
+
+def parts(system: System) -> list[str]:
+    """The systems whose scores this one combines."""
+    return list(system.get("parts", []))
+
+
+def needs_prompts(systems: Mapping[str, System], name: str) -> bool:
+    return load(systems[name]["scoring"]).needs_prompts

@@ -1,0 +1,15 @@
+"""The adapted models of a dataset, read from disk as they are needed."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+
+class SpeakerModels:
+    def __init__(self, shards: Sequence[Path]) -> None:
+        self._models = [row for path in shards for row in np.asarray(np.load(path, mmap_mode="r"))]
+
+    def means(self, models: Iterable[int]) -> np.ndarray:
+        """[models, gaussians, dimensions]"""
+        return np.stack([self._models[model] for model in models])

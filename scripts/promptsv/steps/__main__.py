@@ -1,0 +1,77 @@
+"""Runs one job of the workflow, which is described on standard input."""
+
+import json
+import logging
+import os
+import resource
+import shutil
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from kaldi_local.errors import KaldiError
+from promptsv.errors import PromptsvError
+from promptsv.steps.job import Job, write_json
+
+
+def _start_logging(log: Path, label: str) -> None:
+    """Everything goes to the job's log. Progress and warnings also go to the terminal."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
+    terminal.setFormatter(logging.Formatter(label.replace("%", "%%") + ": %(message)s"))
+    logging.basicConfig(format="%(message)s", handlers=[logging.FileHandler(log, "w"), terminal])
+    for name in ("kaldi", "kaldi_local", "promptsv"):
+        logging.getLogger(name).setLevel(logging.DEBUG)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def _run(call: dict[str, Any]) -> None:
+    """Let the step write under other names, so that a half-written file is never a result."""
+    final = {name: Path(path) for name, path in call["outputs"].items()}
+    partial = {name: path.with_name(f".partial.{path.name}") for name, path in final.items()}
+    inputs = {name: list(map(Path, paths)) for name, paths in call["inputs"].items()}
+    module, function = call["function"].split(".")
+    step = getattr(import_module(f"promptsv.steps.{module}"), function)
+    for path in partial.values():
+        _remove(path)
+    try:
+        step(Job(call["wildcards"], inputs, partial, call["settings"], call["threads"]))
+        for name, path in final.items():
+            _remove(path)
+            partial[name].rename(path)
+    finally:
+        for path in partial.values():
+            _remove(path)
+
+
+def _costs(started: float) -> dict[str, float]:
+    own, kaldi = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return {
+        "seconds": time.monotonic() - started,
+        "cpu_seconds": sum(os.times()[:4]),
+        "peak_megabytes": (own.ru_maxrss + kaldi.ru_maxrss) / unit,
+    }
+
+
+def main() -> None:
+    started, call = time.monotonic(), json.load(sys.stdin)
+    log, step = Path(call["log"]), call["function"].partition(".")[2]
+    try:
+        _start_logging(log, " ".join([step, call["wildcards"].get("dataset", "")]).strip())
+        _run(call)
+        write_json(log.with_suffix(".json"), {"step": step, **_costs(started)})
+    except (PromptsvError, KaldiError, OSError) as error:
+        logging.getLogger("promptsv").error("error: %s\nThe log is %s", error, log.absolute())
+        sys.exit(2)
+
+
+main()

@@ -1,0 +1,1 @@
+"""Scoring methods, one module each. `scoring: NAME` in the config names the module."""

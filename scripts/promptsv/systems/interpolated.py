@@ -1,0 +1,54 @@
+"""HMM paper, sections 3.2 and 5.3: the background score includes that of a free decoding."""
+
+import numpy as np
+
+from kaldi_local.archives import read_alignments
+from promptsv.rejection import Rejection
+from promptsv.scoring.methods import ADAPTED_HMM, Method
+from promptsv.scoring.paths import (
+    PATH_SUMS,
+    average_log_likelihood,
+    first_rejection,
+    path_sums,
+    rejection_of,
+)
+from promptsv.scoring.scores import Scores
+from promptsv.steps.shard_job import ShardJob
+from promptsv.systems.si_alignment import si_alignment_ratio
+
+
+def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
+    """Equation 5: speaker - [(1 - weight) x SI alignment + weight x SI decoding].
+
+    `ratio` is speaker - SI alignment, which leaves weight x (SI alignment - SI decoding) to add.
+    """
+    system = job.settings["system"]
+    aligned, decoded = _background_sums(job)
+    alignment, decoding = (
+        average_log_likelihood(s, system["keep_silence"]) for s in (aligned, decoded)
+    )
+    rejection = first_rejection(ratio.rejection, rejection_of(decoded, Rejection.NOT_DECODED))
+    return Scores.of(ratio.score + system["weight"] * (alignment - decoding), rejection)
+
+
+def _background_sums(job: ShardJob) -> tuple[np.ndarray, np.ndarray]:
+    """For each trial, the background model along the prompt's alignment and along the decoding."""
+    utterances, _ = job.trials.pairs
+    tested = set(utterances)
+    archives = map(read_alignments, job.inputs["decodings"])
+    decodings = {key: path for archive in archives for key, path in archive if key in tested}
+    aligned, decoded = np.zeros((2, len(utterances)), PATH_SUMS)
+    for pair, alignment in read_alignments(job.input("alignments")):
+        key = utterances[pair]
+        aligned[pair] = path_sums(job.hmm, alignment, job.log_likelihoods(key))
+        if key in decodings:
+            decoded[pair] = path_sums(job.hmm, decodings[key], job.log_likelihoods(key))
+    return aligned[job.trials.pair], decoded[job.trials.pair]
+
+
+METHOD = Method(
+    lambda job: interpolate_background(job, si_alignment_ratio(job)),
+    needs=(*ADAPTED_HMM, "alignments", "decodings"),
+    needs_prompts=True,
+    options={"keep_silence": False, "weight": 0.5},
+)

@@ -1,0 +1,93 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The settings of config.yaml, which explains each of them.
+type: object
+additionalProperties: false
+properties:
+  results: {type: string, pattern: "^[^{}]+$"}
+  datasets:
+    type: object
+    propertyNames: {type: string, pattern: "^[^/{}._][^/{}]*$"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        path: {type: string}
+        corpus: {type: string}
+        options: {type: object}
+        background:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              path: {type: string}
+              corpus: {type: string}
+              options: {type: object}
+        lexicon: {type: string}
+        units: {enum: [auto, words, phones]}
+        systems: {$ref: "#/$defs/names"}
+  default_systems: {$ref: "#/$defs/names"}
+  allow_commands: {type: boolean}
+  keep_stress: {type: boolean}
+  shards: {anyOf: [{const: auto}, {$ref: "#/$defs/count"}]}
+  systems:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      description: The other keys are checked against the scoring method's options.
+      type: object
+      required: [scoring]
+      properties:
+        scoring: {$ref: "#/$defs/name"}
+        model: {$ref: "#/$defs/name"}
+        adaptation: {$ref: "#/$defs/name"}
+  front_ends:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [mel_bins, cepstra]
+      properties:
+        mel_bins: {$ref: "#/$defs/count"}
+        cepstra: {$ref: "#/$defs/count"}
+  models:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        front_end: {$ref: "#/$defs/name"}
+        cepstra: {$ref: "#/$defs/count"}
+        states: {$ref: "#/$defs/count"}
+        word_states: {$ref: "#/$defs/count"}
+        gaussians: {$ref: "#/$defs/count"}
+        senones: {type: integer, minimum: 0}
+        monophone_iterations: {$ref: "#/$defs/count"}
+        triphone_iterations: {$ref: "#/$defs/count"}
+        realign_every: {$ref: "#/$defs/count"}
+        loop: {enum: [words]}
+  adaptations:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [tau]
+      properties:
+        tau: {$ref: "#/$defs/positive"}
+  search:
+    type: object
+    additionalProperties: false
+    properties:
+      align_beam: {$ref: "#/$defs/positive"}
+      decode_beam: {$ref: "#/$defs/positive"}
+      decode_max_active: {type: integer, minimum: 21}
+      loop_words: {$ref: "#/$defs/count"}
+$defs:
+  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
+  names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+  count: {type: integer, minimum: 1}
+  positive: {type: number, exclusiveMinimum: 0}
