@@ -16,7 +16,7 @@ wildcard_constraints:
 
 rule all:
     input:
-        **plan.needs("score_text"),
+        **plan.needs("score_text", "metrics", "tables", "det", "report"),
 
 
 include: "workflow/rules/data.smk"
@@ -24,3 +24,4 @@ include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/search.smk"
 include: "workflow/rules/scores.smk"
+include: "workflow/rules/evaluation.smk"

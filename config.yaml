@@ -60,3 +60,16 @@ search:
   decode_beam: 10
   decode_max_active: 500
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
+
+# The detection cost function of minDCF and actual DCF. Kaldi's recipes use c_miss: 1.
+costs: {p_target: 0.01, c_miss: 10, c_fa: 1}
+
+# DET plots. Changing these redraws the plots and the report, and nothing else.
+plots:
+  max_percent: 60 # where both axes end
+  dpi: 150 # of the PNG files
+  # Sets of systems with a plot of their own, drawn where all of them have run.
+  comparisons:
+    lattice-figure-3: [one-best-ci, lattice-ci, lattice-cd-ci]
+    lattice-figure-4: [gmm-ubm, one-best, lattice]
+    lattice-figure-5: [gmm-ubm-mllt, lattice-mllt, lattice-fusion]

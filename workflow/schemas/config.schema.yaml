@@ -86,6 +86,23 @@ properties:
       decode_beam: {$ref: "#/$defs/positive"}
       decode_max_active: {type: integer, minimum: 21}
       loop_words: {$ref: "#/$defs/count"}
+  costs:
+    type: object
+    additionalProperties: false
+    properties:
+      p_target: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      c_miss: {$ref: "#/$defs/positive"}
+      c_fa: {$ref: "#/$defs/positive"}
+  plots:
+    type: object
+    additionalProperties: false
+    properties:
+      max_percent: {type: number, minimum: 10, maximum: 99}
+      dpi: {type: integer, minimum: 30, maximum: 1200}
+      comparisons:
+        type: object
+        propertyNames: {$ref: "#/$defs/name", not: {enum: [systems, types]}}
+        additionalProperties: {$ref: "#/$defs/names"}
 $defs:
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
   names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/name"}}

@@ -1,1 +1,5 @@
 """Metrics, plots and the report."""
+
+from pathlib import Path
+
+TEMPLATES = Path(__file__).with_name("templates")

@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from promptsv.evaluation import tables
+from promptsv.evaluation import TEMPLATES, tables
 from promptsv.evaluation.bootstrap import (
     CONFIDENCE,
     MIN_SPEAKERS,
@@ -19,7 +19,7 @@ from promptsv.evaluation.bootstrap import (
 )
 from promptsv.evaluation.det import FIRM_ERRORS, DetSettings, plan_plots, type_style
 from promptsv.evaluation.style import line_style
-from promptsv.evaluation.summary import ALL, ListSummary
+from promptsv.evaluation.summary import ALL, ListSummary, WorstTrial
 from promptsv.rejection import REJECTING_SCORE
 
 
@@ -32,12 +32,12 @@ class Segment:
 
 @dataclass(frozen=True)
 class AlignmentView:
-    """A recording, and under it one row of segments for each prompt that was aligned to it."""
+    """A trial's recording, and where the units of its prompt lie."""
 
-    utterance: str
+    trial: WorstTrial
     seconds: float
     spectrogram: bytes
-    rows: Mapping[str, Sequence[Segment]]
+    segments: Sequence[Segment]
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Report:
     det_settings: DetSettings
     alignments: Sequence[AlignmentView]
     coverage: Sequence[tables.TextTable]
+    notes: Sequence[str]  # of the dataset's check
     left_out: tables.TextTable
     stages: tables.TextTable
     config: str
@@ -67,7 +68,7 @@ class Comparison:
 
 def render_report(report: Report) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("promptsv.evaluation"),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -27,8 +27,13 @@ FILES = {
     "part_scores": f"{_WORK}/shard-scores/{{list}}/{{part}}/{{trial_shard}}.npz",
     "scores": f"{_WORK}/scores/{{list}}/{{system}}.npz",
     "score_text": "{dataset}/scores/{list}/{system}.txt",
+    "summary": f"{_WORK}/summaries/{{list}}.json",
+    "metrics": "{dataset}/metrics.tsv",
+    "tables": "{dataset}/tables",
+    "det": "{dataset}/det",
+    "report": "{dataset}/report.html",
 }
-FOLDERS = {"corpus", "model", "trials"}
+FOLDERS = {"corpus", "model", "trials", "tables", "det"}
 TEMPORARY = {"graphs"}
 # These only have to come first. Making them again does not outdate what follows.
 GATES = {"check", "checked"}
