@@ -24,7 +24,12 @@ rule check:
         ENVIRONMENT
     threads: 2
     params:
-        **plan.step("check.check", dataset=view.whole_dataset, background=view.background, lexicon=view.lexicon_source),
+        **plan.step(
+            "check.check",
+            dataset=view.whole_dataset,
+            background=view.background,
+            lexicon=view.lexicon_source,
+        ),
     shell:
         "{params.command}"
 
@@ -48,7 +53,12 @@ rule lexicon:
     conda:
         ENVIRONMENT
     params:
-        **plan.step("lexicon.make_lexicon", background=view.background, lexicon=view.lexicon_source, transcripts=view.background_transcripts),
+        **plan.step(
+            "lexicon.make_lexicon",
+            background=view.background,
+            lexicon=view.lexicon_source,
+            transcripts=view.background_transcripts,
+        ),
     shell:
         "{params.command}"
 

@@ -25,7 +25,12 @@ rule background_features:
     conda:
         ENVIRONMENT
     params:
-        **plan.step("features.background_features", background=view.background, front_end=view.front_end, shard=view.background_shard),
+        **plan.step(
+            "features.background_features",
+            background=view.background,
+            front_end=view.front_end,
+            shard=view.background_shard,
+        ),
     shell:
         "{params.command}"
 
@@ -41,6 +46,11 @@ rule eval_features:
     conda:
         ENVIRONMENT
     params:
-        **plan.step("features.eval_features", evaluation=view.evaluation, front_end=view.front_end, shard=view.eval_shard),
+        **plan.step(
+            "features.eval_features",
+            evaluation=view.evaluation,
+            front_end=view.front_end,
+            shard=view.eval_shard,
+        ),
     shell:
         "{params.command}"

@@ -26,6 +26,13 @@ rule enroll:
     conda:
         ENVIRONMENT
     params:
-        **plan.step("enrollment.enroll", evaluation=view.evaluation, adaptation=view.adaptation, beam=view.align_beam, search=view.decoding, shard=view.speaker_shard),
+        **plan.step(
+            "enrollment.enroll",
+            evaluation=view.evaluation,
+            adaptation=view.adaptation,
+            beam=view.align_beam,
+            search=view.decoding,
+            shard=view.speaker_shard,
+        ),
     shell:
         "{params.command}"

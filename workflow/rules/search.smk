@@ -49,7 +49,9 @@ rule align:
 rule align_speakers:
     """The speaker-dependent alignment of each trial."""
     input:
-        **plan.needs("model", "speakers", "graphs", "trials", "eval_features", search="sd-{adaptation}"),
+        **plan.needs(
+            "model", "speakers", "graphs", "trials", "eval_features", search="sd-{adaptation}"
+        ),
     output:
         **plan.makes("sd_paths"),
     log:

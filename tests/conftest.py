@@ -1,0 +1,43 @@
+"""Two tiny generated datasets, and one run of the real workflow on them that many tests read."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.running import TINY_DATASETS, TINY_SETTINGS, snakemake
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    """Naming a folder in PROMPTSV_TEST_CACHE keeps the datasets and the run for the next time."""
+    if cache := os.environ.get("PROMPTSV_TEST_CACHE"):
+        return Path(cache)
+    return tmp_path_factory.mktemp("workspace")
+
+
+@pytest.fixture(scope="session")
+def datasets(workspace):
+    """Dataset folders by name. Copy one before changing it."""
+    from promptsv.corpora import import_corpus
+
+    folders = {name: workspace / "data" / name for name in TINY_DATASETS}
+    for name, (corpus, options) in TINY_DATASETS.items():
+        if not folders[name].exists():
+            import_corpus(corpus, None, folders[name], options)
+    return folders
+
+
+@pytest.fixture(scope="session")
+def results(workspace, datasets):
+    """The results folder of a finished run of both datasets. Read only."""
+    entries = {
+        name: {"path": str(folder)} | TINY_SETTINGS["datasets"][name]
+        for name, folder in datasets.items()
+    }
+    snakemake(workspace / "run", TINY_SETTINGS | {"datasets": entries})
+    return workspace / "run" / "results"

@@ -1,0 +1,47 @@
+"""Start the workflow as a user does, with sizes that suit a test."""
+
+import subprocess
+import sys
+
+import yaml
+
+from promptsv.pipeline.config import ROOT
+
+_SIZE = {"background_speakers": 12, "speakers": 4}
+TINY_DATASETS = {"digits": ("demo-digits", _SIZE), "sentences": ("demo-sentences", _SIZE)}
+
+HMM_SYSTEMS = ["separate", "si-alignment", "sd-alignment", "interpolated"]
+TINY_SETTINGS = {
+    "models": {
+        "hmm": {
+            "gaussians": 200,
+            "senones": 140,
+            "monophone_iterations": 4,
+            "triphone_iterations": 2,
+        }
+    },
+    "datasets": {
+        "digits": {"systems": ["si-alignment", "interpolated"]},
+        "sentences": {"systems": [*HMM_SYSTEMS, "interpolated-sd", "si-alignment-silence"]},
+    },
+}
+
+
+def snakemake(folder, settings, *options, check=True):
+    """Run in `folder` with these changes to the config. Both output streams are in `stdout`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
+    command = [sys.executable, "-m", "snakemake", "--configfile", "settings.yaml"]
+    command += ["--snakefile", ROOT / "Snakefile", "--cores", "2", *options]
+    done = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    assert done.returncode == 0 or not check, done.stdout
+    return done
+
+
+def background_of(results, dataset):
+    """The shared folder with a tiny dataset's models: only `sentences` has a lexicon file."""
+    source = '"source": "file"' if dataset == "sentences" else '"source": "words"'
+    lexicons = results.glob("_shared/backgrounds/*/lexicon.json")
+    return next(path.parent for path in lexicons if source in path.read_text())
