@@ -21,6 +21,7 @@ from promptsv.inputs.trials import TrialType
 
 FIRM_ERRORS = 10  # a curve is pale where it rests on fewer errors
 _TICKS = (0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80)
+_LINE_LENGTH = 48
 _WIDTH, _AXES, _LEFT, _TOP, _BELOW, _LEGEND_ROW = 4.4, 3.6, 0.65, 0.5, 0.5, 0.19  # inches
 
 
@@ -83,7 +84,7 @@ def type_style(name: str) -> int:
 def write_det_plots(
     folder: Path, lists: Sequence[ListSummary], settings: DetSettings, heading: str = ""
 ) -> None:
-    """Each plot as PNG and PDF. `heading` stands above every title."""
+    """Each plot as PNG and PDF. `heading` stands before every title."""
     folder.mkdir(parents=True, exist_ok=True)
     with matplotlib.rc_context(RC):
         for summary in lists:
@@ -132,15 +133,19 @@ def _deviate(rate: np.ndarray | float) -> np.ndarray:
 
 
 def _det_axes(figure: Figure, summary: ListSummary, max_percent: float) -> Axes:
-    """Both axes reach down to the rate of one missed target trial, or a little further."""
-    targets = max([1] + [result.targets for system in summary.systems for result in system.results])
-    lowest = max([tick for tick in _TICKS[:5] if tick <= 100 / targets], default=_TICKS[0])
-    ticks = [tick for tick in _TICKS if lowest <= tick <= max_percent]
-    limits = float(_deviate(lowest / 100)) - 0.1, float(_deviate(max_percent / 100))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=limits, ylim=limits)
-    for axis, label in [(axes.xaxis, "False accepts (%)"), (axes.yaxis, "False rejects (%)")]:
+    """Each axis reaches down to the rate of about one error."""
+    results = [result for system in summary.systems for result in system.results]
+    axes = figure.add_axes((0, 0, 1, 1))
+    for axis, limits, label, counts in [
+        (axes.xaxis, "xlim", "False accepts (%)", [r.nontargets for r in results]),
+        (axes.yaxis, "ylim", "False rejects (%)", [r.targets for r in results]),
+    ]:
+        one_error = 100 / max([1, *counts])
+        lowest = min(_TICKS[:4], key=lambda tick: abs(math.log(2 * tick / one_error)))
+        ticks = [tick for tick in _TICKS if lowest <= tick <= max_percent]
         axis.set_ticks(_deviate(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks])
         axis.set_label_text(label)
+        axes.set(**{limits: (_deviate(lowest / 100) - 0.1, _deviate(max_percent / 100))})
     axes.xaxis.set_label_coords(0.5, -0.075)
     axes.yaxis.set_label_coords(-0.115, 0.5)
     axes.tick_params(length=0)
@@ -155,7 +160,8 @@ def _draw_plot(figure: Figure, axes: Axes, plot: DetPlot, heading: str) -> None:
     axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.7", linewidth=0.5)
     handles = [_draw_line(axes, line) for line in plot.lines]
     labels = [
-        textwrap.fill(f"{line.label} (EER {line.curve.eers[0]:.2f}%)", 48) for line in plot.lines
+        textwrap.fill(f"{line.label} (EER {line.curve.eers[0]:.2f}%)", _LINE_LENGTH)
+        for line in plot.lines
     ]
     axes.legend(
         handles,
@@ -165,7 +171,11 @@ def _draw_plot(figure: Figure, axes: Axes, plot: DetPlot, heading: str) -> None:
         borderaxespad=0,
         borderpad=0,
     )
-    title = "\n".join(textwrap.fill(text, 50) for text in (heading, plot.title) if text)
+    title = f"{heading}: {plot.title}" if heading else plot.title
+    if len(title) > _LINE_LENGTH:
+        title = "\n".join(
+            textwrap.fill(text, _LINE_LENGTH) for text in (heading, plot.title) if text
+        )
     axes.set_title(title, y=1)
     bottom = _BELOW + _LEGEND_ROW * sum(label.count("\n") + 1 for label in labels) + 0.05
     height = bottom + _AXES + _TOP + _LEGEND_ROW * (title.count("\n") - 1)

@@ -92,9 +92,14 @@ def _worst_speakers(
 def _worst_trials(
     trials: TrialList, scores: np.ndarray, kind: TrialType, members: np.ndarray
 ) -> list[WorstTrial]:
+    """Each of another recording, since one bad recording is bad against many models."""
     merit = scores[members] if kind.should_pass else -scores[members]
-    worst = np.argpartition(merit, range(min(_WORST_TRIALS, len(merit))))[:_WORST_TRIALS]
+    utterance = trials.utterance[members]
+    worst: list[int] = []
+    while len(worst) < _WORST_TRIALS and np.isfinite(merit[position := merit.argmin()]):
+        worst.append(members[position])
+        merit[utterance == utterance[position]] = np.inf
     return [
         WorstTrial(trials.line(trial), *trials.names(trial), str(kind), float(scores[trial]))
-        for trial in members[worst]
+        for trial in worst
     ]

@@ -114,5 +114,5 @@ def _lowest_eer(summary: ListSummary, kind: str) -> float:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    round_numbers = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
+    round_numbers = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(low, high)
     return [tick for tick in round_numbers if low <= tick <= high]

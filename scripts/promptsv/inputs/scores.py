@@ -105,6 +105,7 @@ def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
     try:
         return cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
+        cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
         if not pc.any(pc.match_substring(cells, ".")).as_py():
             cells = pc.replace_substring(cells, ",", ".")
         numbers = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "nan")

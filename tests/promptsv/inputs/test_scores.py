@@ -21,7 +21,9 @@ def read(folder, key, scores):
     ("key", "scores"),
     [
         pytest.param(KEY, SCORES, id="Kaldi"),
-        pytest.param(KEY.replace(" ", ";"), "13;007;-2\n1;007;1,5\n1;NA;0,1\n", id="spreadsheet"),
+        pytest.param(
+            KEY.replace(" ", ";"), "13;007;\u22122\n1;007;1,5\n1;NA;0,1\n", id="spreadsheet"
+        ),
         pytest.param(KEY, "13  007\t-2 nontarget\n\n1 007 +1.5 target\n1 NA .1 x\n", id="labelled"),
         pytest.param(
             "1 a/1.wav a/2.wav\n0 a/1.wav b/4.wav\n0 b/4.wav a/2.wav\n",
