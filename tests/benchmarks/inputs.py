@@ -74,7 +74,7 @@ def large_trial_list():
 
 
 def features_against_kaldi(dataset, recordings=1000):
-    """CPU time of our decoding and features, over `compute-mfcc-feats` alone on the same WAV files."""
+    """CPU time of our decoding and features over that of `compute-mfcc-feats` alone."""
     clips = [u.clip for u in read_data_dir(dataset / "background")[:recordings]]
     front_end = FrontEnd(16_000, 23, 20)
     listing = "".join(f"{key} {clip.path}\n" for key, clip in enumerate(clips)).encode()
@@ -88,7 +88,7 @@ def features_against_kaldi(dataset, recordings=1000):
             pass
 
     seconds = {"kaldi": [], "ours": []}
-    for run in 3 * [kaldi, ours]:
+    for run in 5 * [kaldi, ours]:
         start = cpu_seconds()
         run()
         seconds[run.__name__].append(cpu_seconds() - start)

@@ -45,9 +45,14 @@ def write_demo(out: Path, size: DemoSize, training_text: TextSource, test_text: 
         return said
 
     def wrong_prompt(test: Utterance) -> str:
-        while (prompt := test_text(rng)) == test.text:
-            pass
-        return prompt
+        """From one word to all of them come from another text, so that some are hard to tell."""
+        said = str(test.text).split()
+        words = list(said)
+        while words == said:
+            other = test_text(rng).split()
+            for place in rng.sample(range(len(said)), rng.randint(1, len(said))):
+                words[place] = other[place]
+        return " ".join(words)
 
     trained, evaluated = list(voices)[: -size.speakers], list(voices)[-size.speakers :]
     background = [
