@@ -3,6 +3,12 @@ from promptsv.pipeline.reporting import Reporting
 reporting = Reporting(plan)
 
 
+rule plots:
+    """The DET plots of every dataset, without the reports."""
+    input:
+        **plan.needs("det"),
+
+
 rule summarise_list:
     """Every metric of one list, with curves thin enough that nothing later reads the scores."""
     input:

@@ -79,6 +79,7 @@ def render_report(report: Report) -> str:
     return environment.get_template("report.html").render(
         report=report,
         measured=[summary for summary in report.lists if summary.types and summary.systems],
+        drawn=[summary for summary in report.lists if any(s.curves for s in summary.systems)],
         types=tables.nontarget_types(report.lists),
         plots=lambda summary: list(plan_plots(summary, report.det_settings)),
         picture=lambda plot: (report.det_folder / f"{plot.file_stem}.png").read_bytes(),

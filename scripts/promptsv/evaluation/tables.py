@@ -9,6 +9,7 @@ from pathlib import Path
 
 from promptsv.evaluation.bootstrap import CONFIDENCE, Estimate
 from promptsv.evaluation.summary import ListSummary, Result
+from promptsv.inputs.trials import TrialType
 
 PERCENT_FIGURES = ("eer", "false_accept", "false_reject")
 _WITH_INTERVAL = ("eer", "min_dcf", "act_dcf", "cllr", "false_accept", "false_reject")
@@ -95,7 +96,7 @@ def figure_table(
 
 
 def nontarget_types(lists: Sequence[ListSummary]) -> list[str]:
-    return list(dict.fromkeys(kind for summary in lists for kind in summary.types))
+    return [kind for kind in map(str, TrialType) if any(kind in each.types for each in lists)]
 
 
 def write_tables(folder: Path, lists: Sequence[ListSummary], synthetic: bool = False) -> None:

@@ -156,6 +156,7 @@ class Plan:
 
         def settings(wildcards: Wildcards) -> str:
             known = self._completed(wildcards)
+            self.imports(known)  # a param may wait only for the import that the inputs wait for
             return json.dumps({key: tell(known) for key, tell in told.items()}, sort_keys=True)
 
         def code_version(wildcards: Wildcards) -> str:
