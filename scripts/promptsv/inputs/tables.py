@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -27,6 +28,7 @@ SEPARATORS = ("\t", ",", ";", SPACES)
 
 _HEAD_LINES = 50
 _BLOCK_LENGTH = 1 << 22
+_BLOCKS_ENCODED_AT_ONCE = 16
 _BLOCK_ROWS = 100_000
 _SPLIT_IT = "Split it into several files"
 
@@ -134,19 +136,16 @@ def read_cells(
     """
     import pyarrow as pa
 
-    tables, line_numbers, problems = [], [], []
-    for first_line, text in _blocks(path, layout.skipped_lines):
-        block, lines, found = _parse_block(path, layout, first_line, text)
-        columns = {name: block.column(position) for name, position in layout.positions.items()}
+    tables, line_numbers = [], []
+    # Encoding many blocks at once repeats each name less often among the dictionaries.
+    for batch in batched(_parsed_blocks(path, layout), _BLOCKS_ENCODED_AT_ONCE):
+        blocks, lines = zip(*batch, strict=True)
+        joined = pa.concat_tables(blocks)
+        columns = {name: joined.column(position) for name, position in layout.positions.items()}
         for name in columns.keys() - set(plain):
-            columns[name] = columns[name].dictionary_encode()
+            columns[name] = columns[name].dictionary_encode().combine_chunks()
         tables.append(pa.table(columns))
-        line_numbers.append(lines)
-        problems += found
-        if len(problems) >= MAX_LISTED:
-            break
-    if problems:
-        raise InputError(problems[:MAX_LISTED])
+        line_numbers += lines
     if not any(map(len, tables)):
         raise InputError([Problem(path, None, "the file has no rows", "Add some")])
     return pa.concat_tables(tables), np.concatenate(line_numbers)
@@ -251,6 +250,18 @@ def _single_spaces(text: str) -> str:
     while "  " in text:
         text = text.replace("  ", " ")
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+
+
+def _parsed_blocks(path: Path, layout: Layout) -> Iterator[tuple[pa.Table, np.ndarray]]:
+    problems = []
+    for first_line, text in _blocks(path, layout.skipped_lines):
+        block, lines, found = _parse_block(path, layout, first_line, text)
+        problems += found
+        if len(problems) >= MAX_LISTED:
+            break
+        yield block, lines
+    if problems:
+        raise InputError(problems)
 
 
 def _parse_block(
