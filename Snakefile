@@ -1,22 +1,38 @@
 from snakemake.utils import min_version
 
-min_version("9.10")
+min_version("9.27")
 
 from promptsv.pipeline.config import ENVIRONMENT
+from promptsv.pipeline.console import Console
 from promptsv.pipeline.layout import WILDCARDS
 from promptsv.pipeline.plan import Plan
+from promptsv.pipeline.resources import set_resources
+from promptsv.pipeline.supervision import Supervisor
+from promptsv.pipeline.tidying import remove_outdated_scores
 
-plan = Plan(config, workflow.configfiles, lambda key: checkpoints.import_corpus.get(corpus=key))
+console, supervisor = Console(workflow), Supervisor(workflow, checkpoints)
+plan = Plan(config, workflow.configfiles, supervisor.await_import, supervisor.await_check)
 view = plan.view
+
+# What a run makes for each dataset, by the names of `layout.FILES`.
+RESULTS = ("score_text", "metrics", "tables", "det", "report")
 
 
 wildcard_constraints:
     **WILDCARDS,
 
 
-rule all:
-    input:
-        **plan.needs("score_text", "metrics", "tables", "det", "report"),
+# On a cluster these run where Snakemake does: they take seconds, or may need the network.
+localrules:
+    import_corpus,
+    lexicon,
+    sample_rate,
+    compile_loop,
+    compile_prompts,
+    gather_scores,
+    tabulate,
+    plot_det,
+    write_report,
 
 
 include: "workflow/rules/data.smk"
@@ -25,3 +41,24 @@ include: "workflow/rules/models.smk"
 include: "workflow/rules/search.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/targets.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        targets.files(*RESULTS),
+
+
+for each_rule in workflow.rules:
+    supervisor.watch(each_rule, plan.results)
+    set_resources(each_rule, plan.sources, workflow.resource_settings)
+
+
+onsuccess:
+    remove_outdated_scores(plan, workflow.dag.jobs, workflow.persistence)
+    print(reporting.closing_words(workflow.dag.jobs), end="")
+
+
+onerror:
+    console.report_failures()

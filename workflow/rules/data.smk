@@ -12,8 +12,8 @@ checkpoint import_corpus:
         "{params.command}"
 
 
-rule check:
-    """List every problem of a dataset before any training."""
+checkpoint check:
+    """List every problem of a dataset before any of its jobs is planned."""
     input:
         plan.imports,
     output:
@@ -32,14 +32,6 @@ rule check:
         ),
     shell:
         "{params.command}"
-
-
-rule background_checked:
-    """Hold back a background's jobs until all the datasets that use it have passed their check."""
-    input:
-        **plan.needs("check"),
-    output:
-        touch(plan.makes("checked")["checked"]),
 
 
 rule lexicon:
@@ -66,7 +58,7 @@ rule lexicon:
 rule prepare_trials:
     """Number a list's trials and cut them into shards that hold no labels."""
     input:
-        **plan.needs("check"),
+        **plan.needs("checked"),
     output:
         **plan.makes("trials"),
     log:

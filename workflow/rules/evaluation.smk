@@ -3,12 +3,6 @@ from promptsv.pipeline.reporting import Reporting
 reporting = Reporting(plan)
 
 
-rule plots:
-    """The DET plots of every dataset, without the reports."""
-    input:
-        **plan.needs("det"),
-
-
 rule summarise_list:
     """Every metric of one list, with curves thin enough that nothing later reads the scores."""
     input:
@@ -86,7 +80,3 @@ rule write_report:
         ),
     shell:
         "{params.command}"
-
-
-onsuccess:
-    print(reporting.closing_words(workflow.dag.jobs), end="")

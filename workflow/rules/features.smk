@@ -38,7 +38,7 @@ rule background_features:
 rule eval_features:
     """Cepstra of one shard of the enrollment and test recordings."""
     input:
-        **plan.needs("check", "rate"),
+        **plan.needs("rate"),
     output:
         **plan.makes("eval_features", "eval_unusable"),
     log:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from promptsv.errors import InputError, Problem
+from promptsv.errors import Problem
 
 
 def check(
@@ -41,14 +41,10 @@ def check(
 
 
 def _check_table(table: Path, check_folder: Callable[[Path], list[Problem]]) -> list[Problem]:
-    """Check the dataset that the table gives, and point each finding back at the table."""
     from promptsv.corpora import import_corpus
-    from promptsv.corpora.recordings_table import traced_to_table
+    from promptsv.corpora.recordings_table import checked_as_table
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         import_corpus("recordings", table, folder, {})
-        try:
-            return traced_to_table(check_folder(folder), folder, table)
-        except InputError as error:
-            raise InputError(traced_to_table(error.problems, folder, table)) from None
+        return checked_as_table(check_folder, folder, table)

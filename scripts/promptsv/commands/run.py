@@ -2,8 +2,9 @@
 
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,17 +33,21 @@ def run(
     import yaml
 
     from promptsv.pipeline.config import ROOT, load_config, read_yaml
+    from promptsv.pipeline.stamps import digest
 
     if not dataset.exists():
         raise PromptsvError(f"{dataset} does not exist. Give a dataset folder or a table.")
     dataset = Path(os.path.abspath(dataset))  # noqa: PTH100 - a link keeps its own name
-    name = dataset.name if dataset.is_dir() else dataset.stem
-    entry: dict[str, object] = {"path": str(dataset)}
+    name = _result_name(dataset)
+    settings = read_yaml(config) if config else {}
+    entries = settings.get("datasets")
+    entry = entries.get(name) if isinstance(entries, dict) else None
+    entry = (entry if isinstance(entry, dict) else {}) | {"path": str(dataset)}
     if not dataset.is_dir():
         entry["corpus"] = "recordings"
     if systems:
         entry["systems"] = list(dict.fromkeys(systems.replace(",", " ").split()))
-    settings = (read_yaml(config) if config else {}) | {"results": ".", "datasets": {name: entry}}
+    settings |= {"results": ".", "datasets": {name: entry}}
     if allow_commands:
         settings["allow_commands"] = True
     if embedding_model := embedding_model or settings.get("embedding_model"):
@@ -51,11 +56,37 @@ def run(
             str(Path(embedding_model).resolve()) if is_file else embedding_model
         )
     load_config(settings, [config] if config else [])
+    _make_paths_absolute(entry)
 
-    written = out.absolute() / name / "config.yaml"
+    # Named by its content: jobs on a cluster read it again, while another run may be waiting.
+    text = yaml.safe_dump(settings, sort_keys=False)
+    written = out.absolute() / "_shared/settings" / f"{digest(text)}.yaml"
     written.parent.mkdir(parents=True, exist_ok=True)
-    written.write_text(yaml.safe_dump(settings, sort_keys=False))
+    partial = written.with_suffix(f".{os.getpid()}")
+    partial.write_text(text)
+    partial.replace(written)
+
+    profiles, options = ROOT / "workflow/profiles", list(snakemake_options or [])
+    for place, pair in enumerate(pairwise(options), 1):
+        if pair == ("--profile", "slurm"):
+            options[place] = str(profiles / "slurm")
+    # Targets must not follow an option that takes a list.
     command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(written)]
     command += ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(out.absolute())]
-    command += ["--cores", str(cores or "all"), *(snakemake_options or [])]
+    if cores or not {"--profile", "--executor"} & set(options):
+        command += ["--cores", str(cores or "all")]
+    command += ["--workflow-profile", str(profiles / "default"), *options]
     os.execv(sys.executable, command)
+
+
+def _result_name(dataset: Path) -> str:
+    """Snakemake takes braces for wildcards, and a leading underscore is for the shared folder."""
+    name = dataset.name if dataset.is_dir() else dataset.stem
+    return name.replace("{", "(").replace("}", ")").lstrip("._") or "dataset"
+
+
+def _make_paths_absolute(entry: dict[str, Any]) -> None:
+    """The workflow runs in the output folder, but the user's paths start here."""
+    for source in [entry, *entry.get("background", [])]:
+        for key in source.keys() & {"path", "lexicon"}:
+            source[key] = str(Path(source[key]).expanduser().absolute())

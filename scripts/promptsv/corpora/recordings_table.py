@@ -1,10 +1,11 @@
 """Reading the table of a user's own recordings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from promptsv.errors import Problem, PromptsvError
+from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import GENDERS, Utterance, audio_path
 from promptsv.inputs.problems import collected
@@ -84,6 +85,16 @@ def _note_gender(cell: str, speaker: str, genders: dict[str, str]) -> list[tuple
     if genders.setdefault(speaker, GENDERS[cell.lower()]) != GENDERS[cell.lower()]:
         return [(f"{speaker!r} has another gender on an earlier line", "Correct one of them")]
     return []
+
+
+def checked_as_table(
+    check: Callable[[Path], list[Problem]], dataset: Path, table: Path
+) -> list[Problem]:
+    """Check the dataset that was made from a table, and point each finding back at the table."""
+    try:
+        return traced_to_table(check(dataset), dataset, table)
+    except InputError as error:
+        raise InputError(traced_to_table(error.problems, dataset, table)) from None
 
 
 def traced_to_table(findings: list[Problem], dataset: Path, table: Path) -> list[Problem]:

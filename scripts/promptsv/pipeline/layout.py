@@ -6,7 +6,6 @@ _WORK = "{dataset}/work"
 FILES = {
     "corpus": "_shared/corpora/{corpus}",
     "check": f"{_WORK}/check.json",
-    "checked": f"{_BACKGROUND}/checked",
     "rate": f"{_BACKGROUND}/rate.json",
     "lexicon": f"{_BACKGROUND}/lexicon.json",
     "background_features": f"{_BACKGROUND}/features/{{front_end}}/{{background_shard}}.ark",
@@ -35,8 +34,6 @@ FILES = {
 }
 FOLDERS = {"corpus", "model", "trials", "tables", "det"}
 TEMPORARY = {"graphs"}
-# These only have to come first. Making them again does not outdate what follows.
-GATES = {"check", "checked"}
 
 WILDCARDS = {
     "dataset": r"[^/._][^/]*",

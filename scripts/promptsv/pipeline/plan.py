@@ -5,22 +5,18 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
-from snakemake.io import ancient, directory, temp
+from snakemake.io import directory, temp
 
-from promptsv.errors import PromptsvError
 from promptsv.pipeline import layout
 from promptsv.pipeline.config import Config, load_config
 from promptsv.pipeline.sources import Sources
 from promptsv.pipeline.stamps import code_stamp
 from promptsv.pipeline.view import View, Wildcards
 from promptsv.scoring import methods
-
-_ONE_THREAD = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
 
 
 @cache
@@ -30,17 +26,19 @@ def _fields(pattern: str) -> list[str]:
 
 class Plan:
     def __init__(
-        self, changes: Config, files: Sequence[Path], await_import: Callable[[str], object]
+        self,
+        changes: Config,
+        files: Sequence[Path],
+        await_import: Callable[[str], object],
+        await_check: Callable[[str], object],
     ) -> None:
-        try:
-            self.config = load_config(changes, [Path(file) for file in files])
-        except PromptsvError as error:
-            raise WorkflowError(str(error)) from None
+        self.config = load_config(changes, [Path(file) for file in files])
+        self.results, self._await_check = Path(self.config["results"]), await_check
         self.sources = Sources(self.config, await_import)
         self.view = View(self.config, self.sources)
 
     def _rooted(self, pattern: str) -> str:
-        return str(PurePath(self.config["results"], pattern))
+        return str(self.results / pattern)
 
     def _completed(self, wildcards: Wildcards) -> dict[str, str]:
         """Add what follows from a job's wildcards: a system's model, its front end, and so on."""
@@ -113,15 +111,24 @@ class Plan:
             self.sources.folder(known["dataset"])
         return []
 
+    def checked(self, wildcards: Wildcards) -> list[str]:
+        """No file either: a job is planned after its dataset's check, but never reruns for it."""
+        self.imports(wildcards)
+        if dataset := wildcards.get("dataset"):
+            self._await_check(dataset)
+        return []
+
     def _inputs(self, name: str, wildcards: Wildcards, fixed: Mapping[str, str]) -> list[str]:
         known = self._completed(wildcards)
         known |= {field: value.format(**known) for field, value in fixed.items()}
-        self.imports(known)
-        paths = self.paths(name, known)
-        return [ancient(path) for path in paths] if name in layout.GATES else paths
+        self.checked(known)
+        return [] if name == "checked" else self.paths(name, known)
 
     def needs(self, *names: str, **fixed: str) -> dict[str, Callable[[Wildcards], list[str]]]:
-        """A rule's inputs. `fixed` sets fields, and may use the job's own, as in "sd-{model}"."""
+        """A rule's inputs. `fixed` sets fields, and may use the job's own, as in "sd-{model}".
+
+        A rule that reads only the user's files needs "checked".
+        """
 
         def finder(name: str) -> Callable[[Wildcards], list[str]]:
             return lambda wildcards: self._inputs(name, wildcards, fixed)
@@ -172,9 +179,10 @@ class Plan:
                 "log": self.log(next(iter(output.keys()))).format(**dict(wildcards.items())),
                 "settings": json.loads(settings(wildcards)),
                 "threads": threads,
+                "results": str(self.results),
             }
             # On standard input, since a list of many shards can be too long for an argument.
-            python = f"{_ONE_THREAD} {shlex.quote(sys.executable)} -P -m promptsv.steps"
+            python = f"{shlex.quote(sys.executable)} -P -m promptsv.steps"
             return f"{python} <<< {shlex.quote(json.dumps(job))}"
 
         return {"settings": settings, "code": code_version, "command": command}

@@ -12,6 +12,8 @@ import kaldi_local
 import promptsv
 
 _PACKAGES = {p.__name__: Path(p.__path__[0]) for p in (kaldi_local, promptsv)}
+_MOST_READ_BYTES = 8_000_000
+_AUDIO = (".flac", ".mp3", ".ogg", ".opus", ".pcm", ".sph", ".wav", ".wv1", ".wv2")
 
 
 def digest(value: object) -> str:
@@ -31,6 +33,40 @@ def _status(path: str) -> tuple[int, ...] | None:
 def file_stamp(paths: Iterable[Path | str]) -> str:
     """Changes when any of the files is replaced, edited, added or removed. Reads none of them."""
     return digest([_status(str(path)) for path in paths])
+
+
+def content_stamp(path: Path) -> str:
+    """Stays the same when a file is written anew, unless the file is too large to read quickly."""
+    status = _status(str(path))
+    if status is None or status[0] > _MOST_READ_BYTES:
+        return digest(status)
+    return _content_digest(path)
+
+
+@cache
+def _content_digest(path: Path) -> str:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+    except OSError:
+        return ""  # The check says what is wrong with the file.
+
+
+@cache
+def corpus_stamp(source: Path, results: Path) -> str:
+    """A corpus's files, or a table and its lexicon. Audio counts by name: the dataset stamps it."""
+    if not source.is_dir():
+        return digest([content_stamp(source), content_stamp(source.with_name("lexicon.txt"))])
+    listing, seen = [], {results.resolve()}
+    for parent, folders, names in source.walk(follow_symlinks=True):
+        if parent.resolve() in seen:
+            folders.clear()
+            continue
+        seen.add(parent.resolve())
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        names = sorted(name for name in names if not name.startswith("."))
+        others = (f"{parent}/{name}" for name in names if not name.lower().endswith(_AUDIO))
+        listing.append(digest([parent.name, names, file_stamp(others)]))
+    return digest(listing)
 
 
 def _source_of(module: str) -> Path | None:

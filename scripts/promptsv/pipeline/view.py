@@ -12,7 +12,7 @@ from promptsv.corpora import CORPORA
 from promptsv.inputs.dataset import Utterance
 from promptsv.pipeline.config import Config
 from promptsv.pipeline.sources import Sources
-from promptsv.pipeline.stamps import digest, file_stamp
+from promptsv.pipeline.stamps import content_stamp, corpus_stamp, digest, file_stamp
 from promptsv.scoring import methods
 
 type Wildcards = Mapping[str, str]
@@ -20,9 +20,11 @@ type Told = dict[str, Any]
 
 
 def _audio_stamp(utterances: Sequence[Utterance]) -> str:
-    clips = [u.clip for u in utterances]
-    files = [clip.path for clip in clips if clip.path]
-    return digest([[(c.path, c.command, c.start, c.end) for c in clips], file_stamp(files)])
+    """Paths count from the working directory, so that it can be moved with the audio in it."""
+    here = f"{Path.cwd()}/"
+    clips = [(u.id, u.clip.command, u.clip.start, u.clip.end) for u in utterances]
+    files = [u.clip.path for u in utterances if u.clip.path]
+    return digest([clips, [file.removeprefix(here) for file in files], file_stamp(files)])
 
 
 def _span(size: int, shards: int, shard: str) -> Told:
@@ -41,7 +43,8 @@ class View:
 
     def corpus(self, w: Wildcards) -> Told:
         source = self.sources.corpora[w["corpus"]]
-        return source | {"files": file_stamp(filter(None, [source["path"]]))}
+        path, results = source["path"], Path(self.config["results"])
+        return source | {"files": path and corpus_stamp(Path(path), results)}
 
     def importer_module(self, w: Wildcards) -> str:
         return CORPORA[self.sources.corpora[w["corpus"]]["corpus"]]
@@ -65,7 +68,7 @@ class View:
         file = self.sources.lexicon_file(w["background"])
         return {
             "file": file and str(file),
-            "stamp": file and file_stamp([file]),
+            "stamp": file and content_stamp(file),
             "units": self.sources.backgrounds[w["background"]]["units"],
             "keep_stress": self.config["keep_stress"],
         }
@@ -83,7 +86,12 @@ class View:
                 data_dir / n for n in ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
             ]
         audio = [self.background_audio(w), _audio_stamp(self.sources.eval_utterances(w["dataset"]))]
-        return self.evaluation(w) | {"files": file_stamp(files), "audio": audio}
+        source = self.sources.own[w["dataset"]]
+        return self.evaluation(w) | {
+            "files": digest([(file.name, content_stamp(file)) for file in files]),
+            "audio": audio,
+            "table": source["path"] if source["corpus"] == "recordings" else None,
+        }
 
     def eval_shard(self, w: Wildcards) -> Told:
         utterances = self.sources.eval_utterances(w["dataset"])
@@ -103,7 +111,7 @@ class View:
         utterances = [u.id for u in self.sources.eval_utterances(w["dataset"])]
         return {
             "file": str(path),
-            "stamp": file_stamp([path]),
+            "stamp": content_stamp(path),
             "numbering": digest([utterances, list(self.sources.enrollments(w["dataset"]))]),
             "shards": self.sources.trial_shards(w["dataset"], w["list"]),
         }

@@ -5,20 +5,35 @@ import logging
 import os
 import resource
 import shutil
+import signal
 import sys
 import time
+import traceback
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from kaldi_local.errors import KaldiError
 from promptsv.errors import PromptsvError
+from promptsv.pipeline import lock
+from promptsv.steps import ERROR_MARK
 from promptsv.steps.job import Job, write_json
+
+# Libraries size their thread pools by these. A step that was given more threads starts its own.
+_THREAD_VARIABLES = (
+    "ARROW_IO_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def _start_logging(log: Path, label: str) -> None:
     """Everything goes to the job's log. Progress and warnings also go to the terminal."""
     log.parent.mkdir(parents=True, exist_ok=True)
+    logging.raiseExceptions = False  # On a full disk, the step's own error says more.
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO)
     terminal.setFormatter(logging.Formatter(label.replace("%", "%%") + ": %(message)s"))
@@ -62,16 +77,34 @@ def _costs(started: float) -> dict[str, float]:
     }
 
 
+def _fail(log: Path, message: str) -> NoReturn:
+    """The run shows the message from the log when it ends, even if this job ran on another node."""
+    try:
+        with log.open("a") as file:
+            print(f"{ERROR_MARK}{message}", file=file)
+    except OSError:
+        print(f"{ERROR_MARK}{message}", file=sys.stderr)
+    sys.exit(2)
+
+
 def main() -> None:
     started, call = time.monotonic(), json.load(sys.stdin)
     log, step = Path(call["log"]), call["function"].partition(".")[2]
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        lock.join(Path(call.get("results", ".")))
         _start_logging(log, " ".join([step, call["wildcards"].get("dataset", "")]).strip())
         _run(call)
         write_json(log.with_suffix(".json"), {"step": step, **_costs(started)})
     except (PromptsvError, KaldiError, OSError) as error:
-        logging.getLogger("promptsv").error("error: %s\nThe log is %s", error, log.absolute())
-        sys.exit(2)
+        _fail(log, str(error))
+    except KeyboardInterrupt:
+        _fail(log, f"{step} was cancelled or ran out of time.")
+    except MemoryError:
+        _fail(log, f"{step} ran out of memory. Raise `shards`, or use fewer cores.")
+    except Exception:
+        _fail(log, f"{step} met a fault in promptsv itself.\n{traceback.format_exc()}")
 
 
 main()

@@ -1,0 +1,17 @@
+# snakemake --profile workflow/profiles/slurm. See docs/cluster.md.
+executor: slurm
+jobs: 200
+# For the small steps, which run where Snakemake does.
+local-cores: 2
+# A retry gets twice the memory and time.
+retries: 2
+# Seconds to wait for a finished job's files to appear on a shared disk.
+latency-wait: 120
+# Without accounting there is no sacct, and Snakemake would wait for ever.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 5
+
+# Many clusters ask for these:
+# default-resources:
+#   slurm_account: ACCOUNT
+#   slurm_partition: PARTITION
