@@ -32,6 +32,16 @@ systems:
   interpolated: {scoring: interpolated, model: hmm, adaptation: map, weight: 0.5}
   interpolated-sd: {scoring: interpolated-sd, model: hmm, adaptation: map, weight: 0.5}
   si-alignment-silence: {scoring: si-alignment, model: hmm, adaptation: map, keep_silence: true}
+  # The lattice paper (docs/lattice-paper.md). `decoder` makes the lattices that `model` rescores.
+  one-best-ci: {scoring: one-best, model: ci, adaptation: mllr-map}
+  lattice-ci: {scoring: lattice, decoder: ci, model: ci, adaptation: mllr-map}
+  lattice-cd-ci: {scoring: lattice, decoder: cd, model: ci, adaptation: mllr-map}
+  gmm-ubm: {scoring: gmm-ubm, gmm: ubm, top_gaussians: 5}
+  one-best: {scoring: one-best, model: cd, adaptation: mllr-map}
+  lattice: {scoring: lattice, decoder: cd, model: cd, adaptation: mllr-map, acoustic_scale: 0.1}
+  gmm-ubm-mllt: {scoring: gmm-ubm, gmm: ubm-mllt}
+  lattice-mllt: {scoring: lattice, decoder: cd-mllt, model: cd-mllt, adaptation: mllr-map}
+  lattice-fusion: {scoring: fusion, parts: [gmm-ubm-mllt, lattice-mllt], weights: [0.5, 0.5]}
 
 # Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
 front_ends:
@@ -45,20 +55,38 @@ models:
     states: 3 # for a phone
     word_states: 3 # for a whole word
     gaussians: 512
-    senones: 427 # tied triphone states; 0 for context-independent phones
+    state_gaussians: 0 # if not 0, this many in each state instead; `auto` follows the speech, up to 16
+    senones: 427 # tied triphone states; 0 for context-independent phones; `auto` follows the speech
     monophone_iterations: 10
     triphone_iterations: 5
     realign_every: 3 # triphone iterations
-    loop: words # the units of free decoding
+    loop: words # the units of free decoding: words, syllables or phones
+  ci: {cepstra: 13, state_gaussians: auto, senones: 0, monophone_iterations: 14, loop: syllables}
+  cd: {cepstra: 13, state_gaussians: auto, senones: auto, triphone_iterations: 8, loop: syllables}
+  cd-mllt: {mllt_of: cd} # goes on training that model, with a transform of its features
 
-# Speaker models.
+# Background models of GMM-UBM. A key that one leaves out comes from `ubm`.
+gmms:
+  ubm:
+    front_end: paper
+    cepstra: 13
+    gaussians: auto # follows the amount of speech, up to 2048
+    tau: 10 # of the speakers' MAP adaptation
+  ubm-mllt: {mllt_of: ubm}
+
+# Speaker models. A key that an entry leaves out comes from `map`.
 adaptations:
-  map: {tau: 10}
+  map:
+    tau: 10
+    supervised: true # false decodes every enrollment recording, even one that has a transcript
+    mllr_classes: 0 # if not 0, MLLR comes first, with this many leaves in its regression tree
+  mllr-map: {supervised: false, mllr_classes: 32}
 
 search:
   align_beam: 40 # a failed alignment is tried again without pruning
   decode_beam: 10
   decode_max_active: 500
+  lattice_beam: 4 # a lattice keeps the paths that come this close to the best one
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
 
 # The detection cost function of minDCF and actual DCF. Kaldi's recipes use c_miss: 1.

@@ -1,4 +1,4 @@
-"""Speaker models by Kaldi's MAP adaptation of the means."""
+"""Speaker models by adaptation of the means: MAP, or MLLR and then MAP."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +12,11 @@ from kaldi_local.archives import (
     read_keys,
 )
 from kaldi_local.errors import KaldiError
-from kaldi_local.gaussians import read_gaussians
+from kaldi_local.gaussians import Gaussians, read_gaussians
+from kaldi_local.mllr import RegressionTree, mllr_means
 from kaldi_local.model import Hmm
-from kaldi_local.runner import In, stream
+from kaldi_local.runner import In, run, stream
+from kaldi_local.statistics import Statistics, mixture_bytes
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,18 @@ def map_means(hmm: Hmm, speakers: Sequence[AlignedSpeech], tau: float) -> Iterat
             yield read_gaussians(output).means
     if done != len(speakers):
         raise KaldiError(f"gmm-adapt-map gave {done} models for {len(speakers)} speakers.")
+
+
+def accumulate(hmm: Hmm, gaussians: Gaussians, speech: AlignedSpeech) -> Statistics:
+    """The statistics of the speech, with `gaussians` in place of the model's own."""
+    transitions = hmm.model.read_bytes().partition(b"<DiagGMM> ")[0]
+    model = In([transitions, mixture_bytes(gaussians)])
+    features = In(matrix_entries([(0, speech.features)]), "ark:")
+    alignment = In(int_vector_entries([(0, speech.alignment)]), "ark:")
+    return Statistics.parse(run(["gmm-acc-stats-ali", model, features, alignment, "-"]))
+
+
+def mllr_map_means(hmm: Hmm, tree: RegressionTree, speech: AlignedSpeech, tau: float) -> np.ndarray:
+    """Section 2.1 of the lattice paper: the MLLR model is the prior of MAP."""
+    prior = mllr_means(hmm.gaussians, tree, accumulate(hmm, hmm.gaussians, speech))
+    return accumulate(hmm, hmm.gaussians.with_means(prior), speech).map_means(prior, tau)

@@ -14,6 +14,14 @@ from kaldi_local.features import with_deltas
 from kaldi_local.gaussians import Gaussians, read_gaussians
 from kaldi_local.phones import SILENCE, PhoneSet
 
+type Transform = np.ndarray | None  # MLLT: [dimensions, dimensions]
+
+
+def model_features(static: np.ndarray, cepstra: int, transform: Transform) -> np.ndarray:
+    """The first cepstra with their derivatives, transformed. -> [frames, 3 x cepstra]"""
+    features = with_deltas(static[:, :cepstra])
+    return features if transform is None else features @ transform.T
+
 
 @dataclass(frozen=True, eq=False)
 class Hmm:
@@ -22,17 +30,21 @@ class Hmm:
     folder: Path
     phones: PhoneSet
     cepstra: int
+    transform: Transform = None
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = json.loads((folder / "model.json").read_bytes())
-        return cls(folder, PhoneSet(tuple(stored["phones"]), stored["states"]), stored["cepstra"])
+        phones = PhoneSet(tuple(stored["phones"]), stored["states"])
+        transform = stored.get("transform") and np.array(stored["transform"], np.float32)
+        return cls(folder, phones, stored["cepstra"], transform)
 
     def save_settings(self) -> None:
         stored = {
             "phones": self.phones.names,
             "states": self.phones.states,
             "cepstra": self.cepstra,
+            "transform": None if self.transform is None else self.transform.tolist(),
         }
         (self.folder / "model.json").write_text(json.dumps(stored))
 
@@ -46,7 +58,7 @@ class Hmm:
 
     def features(self, static: np.ndarray) -> np.ndarray:
         """What the model sees of an utterance's static cepstra."""
-        return with_deltas(static[:, : self.cepstra])
+        return model_features(static, self.cepstra, self.transform)
 
     def log_likelihoods(self, static: np.ndarray) -> np.ndarray:
         """[frames, cepstra] -> [frames, pdfs]"""

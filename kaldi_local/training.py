@@ -44,6 +44,7 @@ class Recipe:
     monophone_iterations: int
     triphone_iterations: int
     realign_every: int
+    equal_mixtures: bool = False  # otherwise common states get more of the Gaussians
 
 
 @dataclass
@@ -65,6 +66,7 @@ class Trainer:
     spellings: Mapping[int, Spelling]
     pool: Executor
     scratch: Path
+    equal_mixtures: bool = False
 
     def each[T](self, work: Callable[[Block], T], blocks: Iterable[Block]) -> list[T]:
         return list(self.pool.map(work, blocks))
@@ -122,8 +124,9 @@ class Trainer:
     def estimate(self, blocks: Sequence[Block], gaussians: int, *options: str) -> None:
         """One update of the model from the current alignments, then growth to `gaussians`."""
         statistics = self.accumulate(["gmm-acc-stats-ali"], blocks)
+        power = 0 if self.equal_mixtures else 0.25
         # Splitting widely lets new Gaussians part within the few iterations that follow.
-        growth = [f"--mix-up={gaussians}", "--perturb-factor=0.1", "--power=0.25"]
+        growth = [f"--mix-up={gaussians}", "--perturb-factor=0.1", f"--power={power}"]
         model = run(
             ["gmm-sum-accs", "-", *statistics],
             ["gmm-est", *growth, *options, self.hmm.model, "-", "-"],
@@ -199,5 +202,8 @@ def train_hmm(
     hmm.folder.mkdir(parents=True, exist_ok=True)
     hmm.save_settings()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
-        blocks = Trainer(replace(hmm), store, spellings, pool, Path(scratch)).train(recipe)
+        trainer = Trainer(
+            replace(hmm), store, spellings, pool, Path(scratch), recipe.equal_mixtures
+        )
+        blocks = trainer.train(recipe)
     return dict(sorted(chain.from_iterable(block.alignments.items() for block in blocks)))

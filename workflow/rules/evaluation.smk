@@ -61,6 +61,7 @@ rule write_report:
     """One page with all that a reader needs to judge a dataset's results."""
     input:
         unpack(reporting.hmm_inputs),
+        unpack(reporting.gmm_inputs),
         **plan.needs("summary", "det", "metrics", "check"),
     output:
         **plan.makes("report"),

@@ -1,6 +1,7 @@
 rule train_hmm:
     """Viterbi training of a background model, with tree tying for triphones."""
     input:
+        unpack(plan.mllt_base("model")),
         **plan.needs("lexicon", "background_features"),
     output:
         **plan.makes("model"),
@@ -18,7 +19,8 @@ rule train_hmm:
 rule enroll:
     """Adapt the background model to one shard of the speakers."""
     input:
-        **plan.needs("lexicon", "model", "loop", "eval_features"),
+        unpack(plan.enrollment_inputs),
+        **plan.needs("lexicon", "model", "eval_features"),
     output:
         **plan.makes("speakers", "enrollment"),
     log:

@@ -42,6 +42,10 @@ properties:
         scoring: {$ref: "#/$defs/name"}
         model: {$ref: "#/$defs/name"}
         adaptation: {$ref: "#/$defs/name"}
+        parts: {$ref: "#/$defs/names"}
+        weights: {type: array, items: {type: number}}
+        acoustic_scale: {$ref: "#/$defs/positive"}
+        top_gaussians: {$ref: "#/$defs/count"}
   front_ends:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -64,20 +68,39 @@ properties:
         states: {$ref: "#/$defs/count"}
         word_states: {$ref: "#/$defs/count"}
         gaussians: {$ref: "#/$defs/count"}
-        senones: {type: integer, minimum: 0}
+        state_gaussians: {$ref: "#/$defs/size"}
+        senones: {$ref: "#/$defs/size"}
         monophone_iterations: {$ref: "#/$defs/count"}
         triphone_iterations: {$ref: "#/$defs/count"}
         realign_every: {$ref: "#/$defs/count"}
-        loop: {enum: [words]}
+        loop: {enum: [words, syllables, phones]}
+        mllt_of: {$ref: "#/$defs/name"}
+      dependentSchemas:
+        mllt_of: {propertyNames: {enum: [mllt_of, loop]}}
+  gmms:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        front_end: {$ref: "#/$defs/name"}
+        cepstra: {$ref: "#/$defs/count"}
+        gaussians: {anyOf: [{const: auto}, {$ref: "#/$defs/count"}]}
+        tau: {$ref: "#/$defs/positive"}
+        mllt_of: {$ref: "#/$defs/name"}
+      dependentSchemas:
+        mllt_of: {propertyNames: {enum: [mllt_of, tau]}}
   adaptations:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [tau]
       properties:
         tau: {$ref: "#/$defs/positive"}
+        supervised: {type: boolean}
+        mllr_classes: {type: integer, minimum: 0, not: {const: 1}}
   search:
     type: object
     additionalProperties: false
@@ -85,6 +108,7 @@ properties:
       align_beam: {$ref: "#/$defs/positive"}
       decode_beam: {$ref: "#/$defs/positive"}
       decode_max_active: {type: integer, minimum: 21}
+      lattice_beam: {$ref: "#/$defs/positive"}
       loop_words: {$ref: "#/$defs/count"}
   costs:
     type: object
@@ -107,4 +131,5 @@ $defs:
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
   names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/name"}}
   count: {type: integer, minimum: 1}
+  size: {anyOf: [{const: auto}, {type: integer, minimum: 0}]}
   positive: {type: number, exclusiveMinimum: 0}

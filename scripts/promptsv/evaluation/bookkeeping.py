@@ -23,6 +23,24 @@ def model_table(summaries: Mapping[str, Mapping[str, Any]]) -> TextTable:
     return TextTable("", [*header, "recordings", "minutes"], rows, labels=3)
 
 
+def gmm_table(summaries: Mapping[str, Mapping[str, Any]]) -> TextTable:
+    keys = ("gaussians", "recordings", "minutes")
+    rows = [[name, *(f"{own[key]:,.0f}" for key in keys)] for name, own in summaries.items()]
+    header = ["GMM-UBM background model", "Gaussians", "recordings", "minutes of speech sampled"]
+    return TextTable("", header, rows, labels=1)
+
+
+def _decoding_accuracy(enrolled: Mapping[str, Mapping[str, Any]]) -> str:
+    counts = [model["decoding"] for model in enrolled.values() if model["decoding"]]
+    if not (units := sum(count["units"] for count in counts)):
+        return ""
+    accuracy = 1 - sum(count["errors"] for count in counts) / units
+    return (
+        f"Free decoding has an accuracy of {accuracy:.1%} on the {units:,} {counts[0]['kind']} "
+        "of their transcripts. "
+    )
+
+
 def coverage_table(name: str, enrolled: Mapping[str, Mapping[str, Any]]) -> TextTable:
     """The speaker models that miss the most phones."""
     covered = [model["covered_phones"] for model in enrolled.values()]
@@ -37,6 +55,7 @@ def coverage_table(name: str, enrolled: Mapping[str, Mapping[str, Any]]) -> Text
             f"Recordings decoded instead of aligned with a transcript: {decoded:,}. "
             * bool(decoded)
         )
+        + _decoding_accuracy(enrolled)
         + ("These cover the fewest:" if lacking else "Every model covers them all.")
     )
     rows = [

@@ -20,8 +20,9 @@ _CHECKOUT = Path(__file__).parents[3]
 ROOT = _CHECKOUT if (_CHECKOUT / "scripts/promptsv").is_dir() else _BUNDLED
 ENVIRONMENT = str(ROOT / "environment.yml")
 
-_DEMO_SYSTEMS = ["separate", "sd-alignment"]
-_BASE_MODEL = "hmm"
+_DEMO_SYSTEMS = ["separate", "sd-alignment", "lattice"]
+# The entry of each section from which the others take the keys that they leave out.
+_BASES = {"models": "hmm", "gmms": "ubm", "adaptations": "map"}
 
 
 def read_yaml(path: Path) -> Config:
@@ -51,8 +52,12 @@ def load_config(changes: Mapping[str, Any], files: Sequence[Path] = ()) -> Confi
         config["datasets"] = changes["datasets"]
     faults = list(_schema_faults(config))
     if not faults:
-        models = config["models"]
-        config["models"] = {name: models[_BASE_MODEL] | model for name, model in models.items()}
+        for section, base in _BASES.items():
+            entries = config[section]
+            config[section] = {
+                name: entries[base] | entries.get(entry.get("mllt_of"), {}) | entry
+                for name, entry in entries.items()
+            }
         demo = {"systems": list(dict.fromkeys(config["default_systems"] + _DEMO_SYSTEMS))}
         config["datasets"] = config["datasets"] or {
             name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
@@ -104,11 +109,15 @@ def _reference_faults(config: Config) -> Iterator[Fault]:
     for name, front_end in config["front_ends"].items():
         if front_end["cepstra"] > front_end["mel_bins"]:
             yield ["front_ends", name], "there are more cepstra than mel_bins", "Lower cepstra"
-    for name, model in config["models"].items():
-        yield from refer(["models", name, "front_end"], model["front_end"], "front_end")
-        if model["cepstra"] > config["front_ends"].get(model["front_end"], model)["cepstra"]:
-            what = "the front end has fewer cepstra"
-            yield ["models", name, "cepstra"], what, "Raise them under front_ends"
+    for section in ("models", "gmms"):
+        plain = [name for name, model in config[section].items() if "mllt_of" not in model]
+        for name, model in config[section].items():
+            yield from refer([section, name, "front_end"], model["front_end"], "front_end")
+            if model["cepstra"] > config["front_ends"].get(model["front_end"], model)["cepstra"]:
+                what = "the front end has fewer cepstra"
+                yield [section, name, "cepstra"], what, "Raise them under front_ends"
+            if base := model.get("mllt_of"):
+                yield from refer([section, name, "mllt_of"], base, "model without MLLT", plain)
     for name, system in config["systems"].items():
         keys = ["systems", name]
         if system["scoring"] not in methods.names():
@@ -124,7 +133,13 @@ def _reference_faults(config: Config) -> Iterator[Fault]:
         for key, kind in method.names.items():
             yield from refer([*keys, key], str(system.get(key)), kind)
         for part in methods.parts(system):
-            yield from refer(keys, part, "system", config["systems"].keys() - {name})
+            yield from refer(keys, part, "system", config["systems"].keys())
+        if name in methods.all_parts(config["systems"], name):
+            yield [*keys, "parts"], "the system is a part of itself", "Name other systems"
+        if method.needs_all_parts and not methods.parts(system):
+            yield keys, "there is nothing to combine", "Name some systems in `parts`"
+        if len(system.get("weights") or methods.parts(system)) != len(methods.parts(system)):
+            yield [*keys, "weights"], "these do not match the parts", "Give one weight for each"
 
 
 def _same_kind(value: object, default: object) -> bool:

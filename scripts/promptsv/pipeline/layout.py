@@ -12,11 +12,18 @@ FILES = {
     "background_unusable": f"{_BACKGROUND}/features/{{front_end}}/{{background_shard}}.json",
     "model": f"{_BACKGROUND}/models/{{model}}",
     "loop": f"{_BACKGROUND}/loops/{{model}}.fst",
+    "loop_units": f"{_BACKGROUND}/loops/{{model}}.json",
+    "gmm": f"{_BACKGROUND}/gmms/{{gmm}}.npz",
+    "gmm_summary": f"{_BACKGROUND}/gmms/{{gmm}}.json",
     "eval_features": f"{_WORK}/features/{{front_end}}/{{eval_shard}}.ark",
     "eval_unusable": f"{_WORK}/features/{{front_end}}/{{eval_shard}}.json",
     "speakers": f"{_WORK}/speakers/{{model}}/{{adaptation}}/{{speaker_shard}}.npy",
     "enrollment": f"{_WORK}/speakers/{{model}}/{{adaptation}}/{{speaker_shard}}.json",
     "decodings": f"{_WORK}/decodings/{{model}}/{{eval_shard}}.ark.gz",
+    "gmm_speakers": f"{_WORK}/gmm-speakers/{{gmm}}/{{speaker_shard}}.npy",
+    "lattices": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.ark",
+    "best_paths": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.paths.ark.gz",
+    "best_units": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.units.ark.gz",
     "trials": f"{_WORK}/trials/{{list}}",
     # Each search has its own graphs: making a deleted file again reruns all of its readers.
     "graphs": f"{_WORK}/graphs/{{list}}/{{model}}/{{search}}.fsts",
@@ -32,13 +39,22 @@ FILES = {
     "det": "{dataset}/det",
     "report": "{dataset}/report.html",
 }
+# The model that decodes need not be the one that scores.
+FILES |= {
+    alias: FILES[name].replace("{model}", "{decoder}")
+    for alias, name in [
+        ("decoder", "model"),
+        ("decoder_lattices", "lattices"),
+        ("decoder_paths", "best_paths"),
+    ]
+}
 FOLDERS = {"corpus", "model", "trials", "tables", "det"}
 TEMPORARY = {"graphs"}
 
 WILDCARDS = {
     "dataset": r"[^/._][^/]*",
     **dict.fromkeys(["background", "corpus", "front_end", "model", "adaptation"], r"[^/]+"),
-    **dict.fromkeys(["list", "system", "search"], r"[^/]+"),
+    **dict.fromkeys(["list", "system", "search", "gmm"], r"[^/]+"),
     **dict.fromkeys(["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"),
 }
 

@@ -48,8 +48,9 @@ class Plan:
         if "system" in known:
             system = self.config["systems"][known["system"]]
             known = {key: system[key] for key in methods.load(system["scoring"]).names} | known
-        if "model" in known:
-            known.setdefault("front_end", self.config["models"][known["model"]]["front_end"])
+        for kind in ("model", "gmm"):
+            if kind in known:
+                known.setdefault("front_end", self.config[f"{kind}s"][known[kind]]["front_end"])
         return known
 
     def all_systems(self, dataset: str) -> list[str]:
@@ -138,6 +139,21 @@ class Plan:
     def scoring_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
         method = methods.load(self.config["systems"][wildcards["system"]]["scoring"])
         return {name: self._inputs(name, wildcards, {}) for name in ("trials", *method.needs)}
+
+    def enrollment_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
+        """Unsupervised enrollment shares its decodings with the lattices."""
+        supervised = self.config["adaptations"][wildcards["adaptation"]]["supervised"]
+        names = ["loop"] if supervised else ["best_paths", "best_units", "loop_units"]
+        return {name: self._inputs(name, wildcards, {}) for name in names}
+
+    def mllt_base(self, kind: str) -> Callable[[Wildcards], dict[str, list[str]]]:
+        """The `model` or `gmm` that a job goes on training, if there is one."""
+
+        def inputs(wildcards: Wildcards) -> dict[str, list[str]]:
+            base = self.config[f"{kind}s"][wildcards[kind]].get("mllt_of")
+            return {kind: self._inputs(kind, wildcards, {kind: base})} if base else {}
+
+        return inputs
 
     def makes(self, *names: str) -> dict[str, str]:
         """A rule's outputs."""

@@ -83,6 +83,11 @@ class Reporting:
                     found[file] = list(dict.fromkeys(found.get(file, []) + paths))
         return found
 
+    def gmm_inputs(self, w: Wildcards) -> dict[str, list[str]]:
+        names = dict.fromkeys(s["gmm"] for s in self._used(w["dataset"]).values() if "gmm" in s)
+        known = [{"dataset": w["dataset"], "gmm": name} for name in names]
+        return {"gmm_summary": [path for k in known for path in self.plan.paths("gmm_summary", k)]}
+
     def closing_words(self, jobs: Iterable[Any]) -> str:
         """The EER table of each dataset whose report was asked for, and so is up to date."""
         datasets = {job.wildcards.dataset for job in jobs if job.name == "write_report"}

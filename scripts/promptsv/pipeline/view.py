@@ -136,6 +136,15 @@ class View:
         search = self.config["search"]
         return {"beam": search["decode_beam"], "max_active": search["decode_max_active"]}
 
+    def lattice_search(self, w: Wildcards) -> Told:
+        return self.decoding(w) | {"lattice_beam": self.config["search"]["lattice_beam"]}
+
+    def gmm(self, w: Wildcards) -> Told:
+        return self.config["gmms"][w["gmm"]]
+
+    def gmm_training(self, w: Wildcards) -> Told:
+        return {key: value for key, value in self.gmm(w).items() if key != "tau"}
+
     def system(self, w: Wildcards) -> Told:
         system = self.config["systems"][w["system"]]
         return dict(methods.load(system["scoring"]).options) | system

@@ -24,6 +24,7 @@ class Method:
     needs: the files that it reads, by their names in `layout.FILES`
     options: the keys that a system may set, with their defaults
     names: the keys that a system must set, each with the kind of config entry that it names
+    needs_all_parts: whether it also needs prompts when one of its `parts` does
     """
 
     score: Callable[[Any], Scores]
@@ -33,6 +34,7 @@ class Method:
     names: Mapping[str, str] = field(
         default_factory=lambda: {"model": "model", "adaptation": "adaptation"}
     )
+    needs_all_parts: bool = False
 
 
 @cache
@@ -53,5 +55,16 @@ def parts(system: System) -> list[str]:
     return list(system.get("parts", []))
 
 
+def all_parts(systems: Mapping[str, System], name: str) -> set[str]:
+    """A system's parts, their parts, and so on."""
+    found: set[str] = set()
+    new = {name}
+    while new := {part for whole in new for part in parts(systems.get(whole, {}))} - found:
+        found |= new
+    return found
+
+
 def needs_prompts(systems: Mapping[str, System], name: str) -> bool:
-    return load(systems[name]["scoring"]).needs_prompts
+    method = load(systems[name]["scoring"])
+    required = parts(systems[name]) if method.needs_all_parts else []
+    return method.needs_prompts or any(needs_prompts(systems, part) for part in required)

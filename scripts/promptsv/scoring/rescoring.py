@@ -5,7 +5,7 @@ Gaussian to the background's is then linear in the frame, so all the frames of a
 models meet in one matrix product.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,18 +50,18 @@ def frame_ratios(gaussians: Gaussians, pdf: int, means: np.ndarray, x: np.ndarra
     size, models, width = shifts.shape
     terms = expanded(x)
     posteriors = gaussians.coefficients[rows] @ terms.T
-    posteriors -= _log_sum_exp(posteriors)
+    posteriors -= log_sum_exp(posteriors)
     ratios = np.empty((len(x), models), np.float32)
     step = max(32, _CACHED_VALUES // (size * models))
     for start in range(0, len(x), step):
         part = slice(start, start + step)
         joint = (shifts.reshape(-1, width) @ terms[part, :width].T).reshape(size, models, -1)
         joint += posteriors[:, None, part]
-        ratios[part] = _log_sum_exp(joint).T
+        ratios[part] = log_sum_exp(joint).T
     return ratios
 
 
-def _log_sum_exp(values: np.ndarray) -> np.ndarray:
+def log_sum_exp(values: np.ndarray) -> np.ndarray:
     """Over the first axis. Ratios are seldom far from zero, and then need no shift."""
     with np.errstate(over="ignore"):
         total = np.exp(values).sum(axis=0)
@@ -103,9 +103,9 @@ def summed_ratios(
     return csc_array(by_path, (len(paths), len(starts))) @ ratios
 
 
-def _blocks(paths: Iterable[ScoredPath]) -> Iterator[tuple[list[ScoredPath], np.ndarray]]:
+def _blocks[P: ScoredPath](paths: Iterable[P]) -> Iterator[tuple[list[P], np.ndarray]]:
     """Runs of paths with the models that they need. A sparse list gets short runs."""
-    block: list[ScoredPath] = []
+    block: list[P] = []
     models: set[int] = set()
     frames = trials = 0
     for path in paths:
@@ -119,13 +119,24 @@ def _blocks(paths: Iterable[ScoredPath]) -> Iterator[tuple[list[ScoredPath], np.
         yield block, np.array(sorted(models))
 
 
+def in_blocks[P: ScoredPath](
+    score: Callable[[Gaussians, np.ndarray, Sequence[P]], np.ndarray],
+    gaussians: Gaussians,
+    speakers: SpeakerModels,
+    paths: Iterable[P],
+) -> Iterator[tuple[P, np.ndarray]]:
+    """Each path with the result for each of its models. `score` gives [paths, models]."""
+    at_once = np.clip(_MEANS_AT_ONCE // gaussians.means.size, 1, _MODELS_AT_ONCE)
+    for block, models in _blocks(paths):
+        groups = np.array_split(models, -(-len(models) // at_once))
+        results = np.hstack([score(gaussians, speakers.means(g), block) for g in groups])
+        for path, row in zip(block, results, strict=True):
+            yield path, row[np.searchsorted(models, path.models)]
+
+
 def rescore(
     gaussians: Gaussians, speakers: SpeakerModels, paths: Iterable[ScoredPath]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Each path's key, and the mean ratio over its frames for each of its models."""
-    at_once = np.clip(_MEANS_AT_ONCE // gaussians.means.size, 1, _MODELS_AT_ONCE)
-    for block, models in _blocks(paths):
-        groups = np.array_split(models, -(-len(models) // at_once))
-        sums = np.hstack([summed_ratios(gaussians, speakers.means(g), block) for g in groups])
-        for path, row in zip(block, sums, strict=True):
-            yield path.key, row[np.searchsorted(models, path.models)] / len(path.pdfs)
+    for path, sums in in_blocks(summed_ratios, gaussians, speakers, paths):
+        yield path.key, sums / len(path.pdfs)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -47,6 +48,17 @@ class TrialShard:
         """Each pair's recording and prompt."""
         first = self.pair_offsets[:-1]
         return self.utterance[first].tolist(), self.prompt[first].tolist()
+
+    @cached_property
+    def recording_offsets(self) -> np.ndarray:
+        """Like `pair_offsets`, for each distinct recording."""
+        return np.append(np.flatnonzero(np.diff(self.utterance, prepend=-1)), len(self))
+
+    @property
+    def recordings(self) -> dict[int, slice]:
+        """The trials of each recording, by its key."""
+        bounds = pairwise(self.recording_offsets.tolist())
+        return {int(self.utterance[start]): slice(start, stop) for start, stop in bounds}
 
     def save(self, path: Path) -> None:
         np.savez(path, **{field.name: getattr(self, field.name) for field in fields(self)})

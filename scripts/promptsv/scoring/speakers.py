@@ -13,3 +13,11 @@ class SpeakerModels:
     def means(self, models: Iterable[int]) -> np.ndarray:
         """[models, gaussians, dimensions]"""
         return np.stack([self._models[model] for model in models])
+
+
+def write_speaker_models(path: Path, means: Iterable[np.ndarray], shape: tuple[int, ...]) -> None:
+    """One shard [models, gaussians, dimensions], a model at a time."""
+    with path.open("wb") as file:
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.writelines(own.data for own in means)

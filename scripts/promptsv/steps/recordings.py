@@ -1,8 +1,10 @@
 """The recordings of a job's dataset. A recording's key in every archive is its place here."""
 
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from promptsv.errors import PromptsvError
 from promptsv.inputs.dataset import Utterance, read_data_dir, read_enrollments
 from promptsv.rejection import Rejection
 from promptsv.steps.job import Job, read_json
@@ -28,6 +30,17 @@ def enrollments(job: Job) -> dict[str, dict[int, Utterance]]:
     keyed = {u.id: (key, u) for key, u in enumerate(eval_utterances(job))}
     models = read_enrollments(Path(job.settings["evaluation"]["folder"]))
     return {model: dict(keyed[id_] for id_ in ids) for model, ids in models.items()}
+
+
+def shard_enrollments(job: Job) -> dict[str, dict[int, Utterance]]:
+    shard = job.settings["shard"]
+    return dict(list(enrollments(job).items())[shard["start"] : shard["stop"]])
+
+
+def usable_keys(model: str, keys: Iterable[int], usable: Container[int]) -> list[int]:
+    if not (found := [key for key in keys if key in usable]):
+        raise PromptsvError(f"The model {model!r} has no usable recording. Enroll it anew.")
+    return found
 
 
 def unusable_recordings(job: Job) -> dict[int, Rejection]:

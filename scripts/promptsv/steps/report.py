@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from promptsv.evaluation.bookkeeping import coverage_table, model_table, stage_table
+from promptsv.evaluation.bookkeeping import coverage_table, gmm_table, model_table, stage_table
 from promptsv.evaluation.det import DetSettings
 from promptsv.evaluation.report import Report, render_report
 from promptsv.evaluation.summary import ListSummary
@@ -24,6 +24,7 @@ _PACKAGES = ("promptsv", "snakemake", "numpy", "scipy", "kaldiio", "matplotlib")
 def write_report(job: Job) -> None:
     lists, config = list(map(ListSummary.load, job.inputs["summary"])), job.settings["config"]
     models = {path.name: read_json(path / "summary.json") for path in job.inputs.get("model", [])}
+    gmms = {path.stem: read_json(path) for path in job.inputs.get("gmm_summary", [])}
     enrollments: dict[str, dict[str, Any]] = {}
     for path in job.inputs.get("enrollment", []):
         enrollments.setdefault(", ".join(path.parts[-3:-1]), {}).update(read_json(path))
@@ -35,9 +36,10 @@ def write_report(job: Job) -> None:
         det_folder=job.input("det"),
         det_settings=DetSettings(**config["plots"]),
         alignments=example_alignments(job, lists),
-        coverage=[model_table(models), *map(coverage_table, enrollments, enrollments.values())]
-        if models
-        else [],
+        coverage=[
+            *(table for table in (model_table(models), gmm_table(gmms)) if table.rows),
+            *map(coverage_table, enrollments, enrollments.values()),
+        ],
         notes=read_json(job.input("check"))["notes"],
         left_out=TextTable("", ["what", "which", "why"], left_out, labels=3),
         stages=stage_table(_job_costs(job)),

@@ -1,19 +1,42 @@
 """Train a background HMM."""
 
 import logging
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from kaldi_local.archives import MatrixStore, write_alignments
+from kaldi_local.archives import MatrixStore, read_alignments, write_alignments
 from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.mllt import train_mllt
 from kaldi_local.model import Hmm
-from kaldi_local.phones import PhoneSet
+from kaldi_local.phones import SILENCE_STATES, PhoneSet
 from kaldi_local.training import Recipe, train_hmm
 from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.sizes import senones_for, state_gaussians_for
 from promptsv.spelling import spell_transcripts
 from promptsv.steps.job import Job, write_json
 from promptsv.steps.recordings import background_utterances
+
+_ALIGNMENTS = "alignments.ark.gz"
+
+
+def _recipe(settings: Mapping[str, Any], phones: PhoneSet, whole_word: bool, frames: int) -> Recipe:
+    states = SILENCE_STATES + len(phones.names) * phones.states
+    senones, per_state = 0 if whole_word else settings["senones"], settings["state_gaussians"]
+    if senones == "auto":
+        senones = senones_for(frames, states)
+    if per_state == "auto":
+        per_state = state_gaussians_for(frames, senones or states)
+    return Recipe(
+        gaussians=per_state * (senones or states) or settings["gaussians"],
+        senones=senones,
+        monophone_iterations=settings["monophone_iterations"],
+        triphone_iterations=settings["triphone_iterations"],
+        realign_every=settings["realign_every"],
+        equal_mixtures=bool(per_state),
+    )
 
 
 def train_model(job: Job) -> None:
@@ -27,17 +50,18 @@ def train_model(job: Job) -> None:
     spellings = spell_transcripts(lexicon, ((key, utterances[key].text) for key in store.frames))
     if not spellings:
         raise PromptsvError("No background recording has both speech and a usable transcript.")
-    states = settings["word_states" if lexicon.whole_word else "states"]
-    hmm = Hmm(folder, PhoneSet(lexicon.phones, states), settings["cepstra"])
-    recipe = Recipe(
-        gaussians=settings["gaussians"],
-        senones=0 if lexicon.whole_word else settings["senones"],
-        monophone_iterations=settings["monophone_iterations"],
-        triphone_iterations=settings["triphone_iterations"],
-        realign_every=settings["realign_every"],
-    )
-    alignments = train_hmm(hmm, store, spellings, recipe, job.threads)
-    write_alignments(folder / "alignments.ark.gz", alignments.items())
+    if "mllt_of" in settings:
+        base = Hmm.load(job.input("model"))
+        start = dict(read_alignments(base.folder / _ALIGNMENTS))
+        alignments = train_mllt(base, folder, store, spellings, start, job.threads)
+    else:
+        states = settings["word_states" if lexicon.whole_word else "states"]
+        hmm = Hmm(folder, PhoneSet(lexicon.phones, states), settings["cepstra"])
+        frames = sum(store.frames[key] for key in spellings)
+        recipe = _recipe(settings, hmm.phones, lexicon.whole_word, frames)
+        alignments = train_hmm(hmm, store, spellings, recipe, job.threads)
+    hmm = Hmm.load(folder)
+    write_alignments(folder / _ALIGNMENTS, alignments.items())
 
     def why_left_out(key: int) -> str:
         if key not in store:

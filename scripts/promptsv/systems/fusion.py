@@ -1,0 +1,26 @@
+"""Lattice paper, equation 7, for any systems: a weighted sum of their scores."""
+
+import numpy as np
+
+from promptsv.scoring.methods import Method
+from promptsv.scoring.paths import first_rejection
+from promptsv.scoring.scores import Scores
+from promptsv.steps.shard_job import ShardJob
+
+
+def weighted_sum(job: ShardJob) -> Scores:
+    """Without weights it is the mean. A trial that any part rejects is rejected."""
+    parts = list(map(Scores.load, job.inputs["part_scores"]))
+    weights = job.settings["system"]["weights"] or [1 / len(parts)] * len(parts)
+    values = np.dot(weights, [part.score for part in parts])
+    return Scores.of(values, first_rejection(*(part.rejection for part in parts)))
+
+
+METHOD = Method(
+    weighted_sum,
+    needs=("part_scores",),
+    needs_prompts=False,
+    options={"parts": [], "weights": []},
+    names={},
+    needs_all_parts=True,
+)

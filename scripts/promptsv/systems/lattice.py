@@ -1,0 +1,52 @@
+"""Lattice paper, equations 4 to 6: both models are summed over the lattice of a free decoding."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from kaldi_local.archives import read_alignments
+from kaldi_local.lattices import LatticeStore
+from kaldi_local.model import Hmm
+from promptsv.rejection import Rejection
+from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_ratios, rescoring_pdfs
+from promptsv.scoring.methods import ADAPTED_HMM, Method
+from promptsv.scoring.rescoring import in_blocks
+from promptsv.scoring.scores import Scores
+from promptsv.steps.shard_job import ShardJob
+
+
+def lattice_ratio(job: ShardJob) -> Scores:
+    """The log ratio of the two sums, for each voiced frame of the lattice's best path."""
+    hmm, trials, system = job.hmm, job.trials, job.settings["system"]
+    decoder, store = Hmm.load(job.input("decoder")), LatticeStore(job.inputs["decoder_lattices"])
+    pdf_of, recordings = rescoring_pdfs(decoder, hmm), trials.recordings
+    archives = map(read_alignments, job.inputs["decoder_paths"])
+    voiced = {key: decoder.is_voiced[path].sum() for own in archives for key, path in own}
+    values, rejection = np.zeros(len(trials)), np.zeros(len(trials), np.int8)
+
+    def lattices() -> Iterator[ScoredLattice]:
+        for key, own in recordings.items():
+            if (lattice := store.get(key)) is None:
+                rejection[own] = Rejection.NOT_DECODED
+            elif not voiced[key]:
+                rejection[own] = Rejection.NO_VOICED_FRAME
+            else:
+                yield ScoredLattice.of(key, job.features(key), trials.model[own], lattice, pdf_of)
+
+    silence = np.unique(hmm.pdf_of[~hmm.is_voiced])
+    unadapted = silence[:0] if system["keep_silence"] else silence
+    score = partial(lattice_ratios, scale=float(system["acoustic_scale"]), unadapted=unadapted)
+    for test, ratios in in_blocks(score, hmm.gaussians, job.speakers, lattices()):
+        frames = len(test.features) if system["keep_silence"] else voiced[test.key]
+        values[recordings[test.key]] = ratios / frames
+    return Scores.of(values, rejection)
+
+
+METHOD = Method(
+    lattice_ratio,
+    needs=(*ADAPTED_HMM, "decoder", "decoder_lattices", "decoder_paths"),
+    needs_prompts=False,
+    options={"keep_silence": False, "acoustic_scale": 0.1},
+    names={"model": "model", "adaptation": "adaptation", "decoder": "model"},
+)
