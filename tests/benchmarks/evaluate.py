@@ -18,7 +18,7 @@ from promptsv.inputs.trials import TrialList, write_trials
 
 
 def passphrase_grid(speakers, phrases, sessions):
-    """Every model against every test. (57, 30, 3.15) would be RSR2015 Part I's 9.2 million."""
+    """Every model against every test. Tests come in `sessions` takes of each phrase."""
     models, tests = speakers * phrases, round(speakers * phrases * sessions)
     model, test = np.indices((models, tests), np.int32).reshape(2, -1)
     imposter, wrong = (
@@ -75,7 +75,10 @@ def measure_replotting(folder, lists=3, systems=16):
     summaries = [summarise(f"list-{i}", trials, scores, Costs()) for i in range(lists)]
     start = time.process_time()
     write_det_plots(folder / "replot", summaries, DetSettings({}))
-    return {"files": len(list(folder.glob("replot/*"))), "cpu_seconds": time.process_time() - start}
+    return {
+        "plots": len(list(folder.glob("replot/*.pdf"))),
+        "cpu_seconds": time.process_time() - start,
+    }
 
 
 if __name__ == "__main__":

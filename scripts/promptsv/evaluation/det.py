@@ -141,7 +141,7 @@ def _det_axes(figure: Figure, summary: ListSummary, max_percent: float) -> Axes:
         (axes.yaxis, "ylim", "False rejects (%)", [r.targets for r in results]),
     ]:
         one_error = 100 / max([1, *counts])
-        lowest = min(_TICKS[:4], key=lambda tick: abs(math.log(2 * tick / one_error)))
+        lowest = min(_TICKS[:4], key=lambda tick: abs(math.log(1.5 * tick / one_error)))
         ticks = [tick for tick in _TICKS if lowest <= tick <= max_percent]
         axis.set_ticks(_deviate(np.array(ticks) / 100), [f"{tick:g}" for tick in ticks])
         axis.set_label_text(label)

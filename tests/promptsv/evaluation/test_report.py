@@ -102,7 +102,7 @@ def test_stage_times_add_up_and_memory_is_the_largest_jobs():
 def test_coverage_lists_the_models_that_miss_most_first():
     def model(*missing):
         covered = {"covered_phones": 5 - len(missing), "missing_phones": missing}
-        return covered | {"voiced_seconds": 1, "decoded": []}
+        return covered | {"voiced_seconds": 1, "decoded": [], "decoding": None}
 
     table = coverage_table("hmm", {"a": model("OY"), "b": model(), "c": model("OY", "ZH")})
     assert [row[:2] for row in table.rows] == [["c", "OY ZH"], ["a", "OY"]]
