@@ -25,6 +25,7 @@ wildcard_constraints:
 # On a cluster these run where Snakemake does: they take seconds, or may need the network.
 localrules:
     import_corpus,
+    fetch_embedding_model,
     lexicon,
     sample_rate,
     compile_loop,
@@ -40,6 +41,7 @@ include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/search.smk"
 include: "workflow/rules/lattice.smk"
+include: "workflow/rules/voice.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/targets.smk"

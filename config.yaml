@@ -21,11 +21,14 @@ default_systems: [si-alignment, interpolated]
 allow_commands: false
 # Whether English stress marks make separate phones. Tones always do.
 keep_stress: false
+# A pretrained speaker embedding for `speaker`: an ONNX file or a Hugging Face id (docs/speaker.md).
+embedding_model: null
 # Jobs for each divisible stage. `auto` follows the amount of work. Scores do not depend on it.
 shards: auto
 
 # A system is a scoring method (a module of promptsv.systems), its models and its options.
 systems:
+  speaker: {scoring: speaker, front_end: fine}
   separate: {scoring: separate, model: hmm, adaptation: map}
   si-alignment: {scoring: si-alignment, model: hmm, adaptation: map}
   sd-alignment: {scoring: sd-alignment, model: hmm, adaptation: map}
@@ -45,6 +48,7 @@ systems:
 
 # Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
 front_ends:
+  fine: {mel_bins: 80, cepstra: 60} # resolves the harmonics of the pitch
   paper: {mel_bins: 23, cepstra: 20}
 
 # Background models. A key that a model leaves out comes from `hmm`.

@@ -6,8 +6,14 @@ out. It keeps the length and the timing of its original, so the two can share an
 
 import numpy as np
 
+COPIES = 2  # of each background recording
 _LONGEST_ECHO_SECONDS = 0.4
 _RESPONSE_POINTS = 1024
+
+
+def degraded_copy(samples: np.ndarray, rate: int, key: int, copy: int) -> np.ndarray:
+    """Copy 1 to COPIES of the recording with this key, the same every time. Copy 0 is itself."""
+    return degrade(samples, rate, np.random.default_rng([key, copy])) if copy else samples
 
 
 def degrade(samples: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndarray:

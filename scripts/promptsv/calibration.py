@@ -105,5 +105,5 @@ class NontargetSummary:
             self.llrs[0] + math.log(lowest / false_accept_rate),
             f"{self.speakers} background speakers and {self.trials:,} held-out trials are too few "
             f"to measure a false-accept rate below {100 * lowest:.2g}%, so the threshold for "
-            f"{100 * false_accept_rate:.2g}% is extrapolated. Train on more speakers to measure it.",
+            f"{100 * false_accept_rate:.2g}% is extrapolated. Train on more speakers.",
         )

@@ -29,6 +29,7 @@ properties:
         systems: {$ref: "#/$defs/names"}
   default_systems: {$ref: "#/$defs/names"}
   allow_commands: {type: boolean}
+  embedding_model: {type: [string, "null"], minLength: 1}
   keep_stress: {type: boolean}
   shards: {anyOf: [{const: auto}, {$ref: "#/$defs/count"}]}
   systems:

@@ -24,6 +24,13 @@ FILES = {
     "lattices": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.ark",
     "best_paths": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.paths.ark.gz",
     "best_units": f"{_WORK}/lattices/{{model}}/{{eval_shard}}.units.ark.gz",
+    "degraded_features": f"{_BACKGROUND}/degraded/{{front_end}}/{{background_shard}}.ark",
+    "embedding_model": "_shared/embedding.onnx",
+    "background_embeddings": f"{_BACKGROUND}/embeddings/{{front_end}}/{{background_shard}}.ark",
+    "eval_embeddings": f"{_WORK}/embeddings/{{eval_shard}}.ark",
+    "voice_model": f"{_BACKGROUND}/voice/{{front_end}}",
+    "representations": f"{_WORK}/representations/{{front_end}}/{{eval_shard}}.ark",
+    "voiceprints": f"{_WORK}/voiceprints/{{front_end}}/{{speaker_shard}}.ark",
     "trials": f"{_WORK}/trials/{{list}}",
     # Each search has its own graphs: making a deleted file again reruns all of its readers.
     "graphs": f"{_WORK}/graphs/{{list}}/{{model}}/{{search}}.fsts",
@@ -48,7 +55,7 @@ FILES |= {
         ("decoder_paths", "best_paths"),
     ]
 }
-FOLDERS = {"corpus", "model", "trials", "tables", "det"}
+FOLDERS = {"corpus", "model", "voice_model", "trials", "tables", "det"}
 TEMPORARY = {"graphs"}
 
 WILDCARDS = {

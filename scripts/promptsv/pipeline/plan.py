@@ -136,6 +136,15 @@ class Plan:
 
         return {name: finder(name) for name in names}
 
+    def needs_with_embedding(self, name: str) -> dict[str, Callable[[Wildcards], list[str]]]:
+        """An input only where an `embedding_model` is set."""
+        return self.needs(name) if self.config["embedding_model"] else {}
+
+    def all_background_features(self, wildcards: Wildcards) -> list[str]:
+        """Those of every shard, for a job on one of them."""
+        shared = {field: wildcards[field] for field in ("background", "front_end")}
+        return self._inputs("background_features", shared, {})
+
     def scoring_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
         method = methods.load(self.config["systems"][wildcards["system"]]["scoring"])
         return {name: self._inputs(name, wildcards, {}) for name in ("trials", *method.needs)}

@@ -59,6 +59,13 @@ class View:
     def background_transcripts(self, w: Wildcards) -> str:
         return digest([u.text for u in self.sources.background_utterances(w["background"])])
 
+    def background_speakers(self, w: Wildcards) -> str:
+        return digest([u.speaker for u in self.sources.background_utterances(w["background"])])
+
+    def embedding_model(self, _: Wildcards) -> Told:
+        name = self.config["embedding_model"]
+        return {"name": name, "stamp": name and file_stamp([name])}
+
     def background_shard(self, w: Wildcards) -> Told:
         utterances = self.sources.background_utterances(w["background"])
         shards = self.sources.background_shards(w["background"])

@@ -1,0 +1,1 @@
+"""The `speaker` system: is it this voice?"""
