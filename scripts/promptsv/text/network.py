@@ -1,0 +1,83 @@
+"""A small time-delay network that gives the posterior of each HMM state, every third frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+STRIDE = 3
+_WINDOW = 9
+_DILATIONS = (1, 1, 2)
+
+# Each layer's weights, with the bias as the last row: input, one for each dilation, output.
+type Weights = Sequence[np.ndarray]
+
+
+def initial_weights(bands: int, width: int, states: int, rng: np.random.Generator) -> Weights:
+    inputs = [_WINDOW * bands, *[3 * width] * len(_DILATIONS), width]
+    outputs = [width] * (len(inputs) - 1) + [states]
+    return [
+        rng.standard_normal((rows + 1, columns), np.float32) * np.float32(0.7 / rows**0.5)
+        for rows, columns in zip(inputs, outputs, strict=True)
+    ]
+
+
+def windows(bands: np.ndarray) -> np.ndarray:
+    """Each group of STRIDE frames with its neighbours. [frames, b] -> [frames / STRIDE, 9 b]"""
+    frames = np.arange(-STRIDE, len(bands) + 2 * STRIDE - 1).clip(0, len(bands) - 1)
+    width = bands.shape[1]
+    return sliding_window_view(bands[frames].ravel(), _WINDOW * width)[:: STRIDE * width]
+
+
+def _with_context(hidden: np.ndarray, dilation: int) -> np.ndarray:
+    width = hidden.shape[1]
+    spliced = np.zeros((len(hidden), 3 * width), np.float32)
+    spliced[dilation:, :width] = hidden[:-dilation]
+    spliced[:, width : 2 * width] = hidden
+    spliced[:-dilation, 2 * width :] = hidden[dilation:]
+    return spliced
+
+
+def forward(weights: Weights, x: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, ...]]]:
+    """Log posteriors [steps, states], and each layer's input and output for `gradients`."""
+    trace = []
+
+    def layer(matrix: np.ndarray, given: np.ndarray, floor: float = 0) -> np.ndarray:
+        output = given @ matrix[:-1]
+        output += matrix[-1]
+        trace.append((given, np.maximum(output, floor, out=output)))
+        return output
+
+    hidden = layer(weights[0], np.ascontiguousarray(x))
+    for matrix, dilation in zip(weights[1:-1], _DILATIONS, strict=True):
+        hidden = hidden + layer(matrix, _with_context(hidden, dilation))
+    logits = layer(weights[-1], hidden, floor=-np.inf)
+    logits -= logits.max(axis=1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)), trace
+
+
+def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """Of the mean cross entropy. `labels` [steps, STRIDE] holds the state of every frame."""
+    log_posteriors, trace = forward(weights, x)
+    error = np.exp(np.maximum(log_posteriors, -30))  # smaller values would be slow denormals
+    for column in labels.T:
+        error[np.arange(len(x)), column] -= 1 / STRIDE
+    error /= len(x)
+
+    def gradient(layer: int, delta: np.ndarray) -> np.ndarray:
+        result = np.empty_like(weights[layer])
+        np.matmul(trace[layer][0].T, delta, out=result[:-1])
+        result[-1] = delta.sum(axis=0)
+        return result
+
+    found = [gradient(-1, error)]
+    error = error @ weights[-1][:-1].T
+    for layer, dilation in reversed(list(enumerate(_DILATIONS, 1))):
+        delta = error * (trace[layer][1] > 0)
+        found.append(gradient(layer, delta))
+        before, own, after = np.hsplit(delta @ weights[layer][:-1].T, 3)
+        error += own
+        error[:-dilation] += before[dilation:]
+        error[dilation:] += after[:-dilation]
+    found.append(gradient(0, error * (trace[0][1] > 0)))
+    return found[::-1]
