@@ -28,7 +28,11 @@ shards: auto
 
 # A system is a scoring method (a module of promptsv.systems), its models and its options.
 systems:
-  speaker: {scoring: speaker, front_end: fine}
+  recommended: {scoring: recommended, parts: [speaker, text]}
+  # false_accept_rate sets the threshold at which the report counts errors.
+  speaker: {scoring: speaker, front_end: fine, false_accept_rate: 0.01}
+  text: {scoring: text, model: words, front_end: fine, false_accept_rate: 0.01}
+  # The HMM paper (docs/hmm-paper.md).
   separate: {scoring: separate, model: hmm, adaptation: map}
   si-alignment: {scoring: si-alignment, model: hmm, adaptation: map}
   sd-alignment: {scoring: sd-alignment, model: hmm, adaptation: map}
@@ -65,6 +69,7 @@ models:
     triphone_iterations: 5
     realign_every: 3 # triphone iterations
     loop: words # the units of free decoding: words, syllables or phones
+  words: {cepstra: 13, word_states: 10} # labels the frames that `text` learns from
   ci: {cepstra: 13, state_gaussians: auto, senones: 0, monophone_iterations: 14, loop: syllables}
   cd: {cepstra: 13, state_gaussians: auto, senones: auto, triphone_iterations: 8, loop: syllables}
   cd-mllt: {mllt_of: cd} # goes on training that model, with a transform of its features

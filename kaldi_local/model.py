@@ -56,6 +56,10 @@ class Hmm:
     def tree(self) -> Path:
         return self.folder / "tree"
 
+    @property
+    def background_alignments(self) -> Path:
+        return self.folder / "alignments.ark.gz"
+
     def features(self, static: np.ndarray) -> np.ndarray:
         """What the model sees of an utterance's static cepstra."""
         return model_features(static, self.cepstra, self.transform)

@@ -4,6 +4,7 @@ Both are learnt from trials of background speakers that the scoring models did n
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -107,3 +108,19 @@ class NontargetSummary:
             f"to measure a false-accept rate below {100 * lowest:.2g}%, so the threshold for "
             f"{100 * false_accept_rate:.2g}% is extrapolated. Train on more speakers.",
         )
+
+
+def against_any(llrs: Sequence[np.ndarray], priors: Sequence[float]) -> np.ndarray:
+    """From LLRs against each of several alternatives, the LLR against their mixture."""
+    terms = [math.log(prior) - llr for llr, prior in zip(llrs, priors, strict=True)]
+    return -np.logaddexp.reduce(terms, axis=0)
+
+
+def joint_llr(llrs: Sequence[np.ndarray]) -> np.ndarray:
+    """That all claims hold, against that one is false. It is at most the least LLR plus log n."""
+    return against_any(llrs, [1 / len(llrs)] * len(llrs))
+
+
+def joint_threshold(thresholds: Sequence[float]) -> float:
+    """A `joint_llr` above this has every part above its own threshold."""
+    return float(np.max(thresholds)) + math.log(len(thresholds))

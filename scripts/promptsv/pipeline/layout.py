@@ -29,6 +29,7 @@ FILES = {
     "background_embeddings": f"{_BACKGROUND}/embeddings/{{front_end}}/{{background_shard}}.ark",
     "eval_embeddings": f"{_WORK}/embeddings/{{eval_shard}}.ark",
     "voice_model": f"{_BACKGROUND}/voice/{{front_end}}",
+    "text_model": f"{_BACKGROUND}/text/{{model}}/{{front_end}}",
     "representations": f"{_WORK}/representations/{{front_end}}/{{eval_shard}}.ark",
     "voiceprints": f"{_WORK}/voiceprints/{{front_end}}/{{speaker_shard}}.ark",
     "trials": f"{_WORK}/trials/{{list}}",
@@ -55,7 +56,7 @@ FILES |= {
         ("decoder_paths", "best_paths"),
     ]
 }
-FOLDERS = {"corpus", "model", "voice_model", "trials", "tables", "det"}
+FOLDERS = {"corpus", "model", "voice_model", "text_model", "trials", "tables", "det"}
 TEMPORARY = {"graphs"}
 
 WILDCARDS = {

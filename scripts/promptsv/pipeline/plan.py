@@ -147,7 +147,8 @@ class Plan:
 
     def scoring_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
         method = methods.load(self.config["systems"][wildcards["system"]]["scoring"])
-        return {name: self._inputs(name, wildcards, {}) for name in ("trials", *method.needs)}
+        own = {"search": "system-{system}"}
+        return {name: self._inputs(name, wildcards, own) for name in ("trials", *method.needs)}
 
     def enrollment_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
         """Unsupervised enrollment shares its decodings with the lattices."""

@@ -1,5 +1,6 @@
 """Measure every system on one list."""
 
+import math
 from collections.abc import Iterator
 
 from promptsv.evaluation.metrics import Costs
@@ -15,7 +16,8 @@ def summarise_list(job: Job) -> None:
     def systems() -> Iterator[SystemScores]:
         for name, path in zip(job.settings["systems"], job.inputs["scores"], strict=True):
             scores = Scores.load(path)
-            yield SystemScores(name, scores.score, scores.rejection)
+            threshold = None if math.isnan(scores.threshold) else scores.threshold
+            yield SystemScores(name, scores.score, scores.rejection, threshold)
 
     trials = TrialList.load(job.input("trials") / "trials.npz")
     of_utterance = {u.id: u.speaker for u in eval_utterances(job) if u.speaker}

@@ -13,9 +13,11 @@ def gather_scores(job: Job) -> None:
     folder = job.input("trials")
     trials = TrialList.load(folder / "trials.npz")
     values, rejection = np.full(len(trials), np.nan, np.float32), np.zeros(len(trials), np.int8)
+    threshold = np.nan
     for number, path in enumerate(job.inputs["shard_scores"]):
         rows, shard = TrialShard.load(folder / f"{number}.npz").row, Scores.load(path)
         values[rows], rejection[rows] = shard.score, shard.rejection
-    scores = Scores.of(values, rejection)
+        threshold = np.fmax(threshold, shard.threshold)  # a shard of unusable audio has none
+    scores = Scores.of(values, rejection, threshold)
     scores.save(job.outputs["scores"])
     write_scores(job.outputs["score_text"], trials, scores.score)

@@ -19,8 +19,6 @@ from promptsv.spelling import spell_transcripts
 from promptsv.steps.job import Job, write_json
 from promptsv.steps.recordings import background_utterances
 
-_ALIGNMENTS = "alignments.ark.gz"
-
 
 def _recipe(settings: Mapping[str, Any], phones: PhoneSet, whole_word: bool, frames: int) -> Recipe:
     states = SILENCE_STATES + len(phones.names) * phones.states
@@ -52,7 +50,7 @@ def train_model(job: Job) -> None:
         raise PromptsvError("No background recording has both speech and a usable transcript.")
     if "mllt_of" in settings:
         base = Hmm.load(job.input("model"))
-        start = dict(read_alignments(base.folder / _ALIGNMENTS))
+        start = dict(read_alignments(base.background_alignments))
         alignments = train_mllt(base, folder, store, spellings, start, job.threads)
     else:
         states = settings["word_states" if lexicon.whole_word else "states"]
@@ -61,7 +59,7 @@ def train_model(job: Job) -> None:
         recipe = _recipe(settings, hmm.phones, lexicon.whole_word, frames)
         alignments = train_hmm(hmm, store, spellings, recipe, job.threads)
     hmm = Hmm.load(folder)
-    write_alignments(folder / _ALIGNMENTS, alignments.items())
+    write_alignments(hmm.background_alignments, alignments.items())
 
     def why_left_out(key: int) -> str:
         if key not in store:

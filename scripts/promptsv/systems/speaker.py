@@ -7,6 +7,7 @@ import numpy as np
 from kaldi_local.archives import MatrixStore
 from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.scores import Scores
+from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
 from promptsv.steps.shard_job import ShardJob
 from promptsv.voice.model import VoiceModel
 
@@ -37,12 +38,13 @@ def voice_llrs(job: ShardJob) -> Scores:
             [representations[key][0] for key in keys.tolist()],
         )
         llrs[block] = grid[row, column]
-    return Scores.of(llrs)
+    return Scores.of(llrs, threshold=reported_threshold(job, voice.imposters))
 
 
 METHOD = Method(
     voice_llrs,
     needs=(*FEATURES, "voice_model", "voiceprints", "representations"),
     needs_prompts=False,
+    options=FALSE_ACCEPT_RATE,
     names={"front_end": "front_end"},
 )

@@ -1,0 +1,24 @@
+"""The right voice and the right words: one log-likelihood ratio that is high only if both are."""
+
+import numpy as np
+
+from promptsv.calibration import joint_llr, joint_threshold
+from promptsv.scoring.methods import Method
+from promptsv.scoring.paths import first_rejection
+from promptsv.scoring.scores import Scores
+from promptsv.steps.shard_job import ShardJob
+
+
+def all_parts_llr(job: ShardJob) -> Scores:
+    """The parts must be calibrated. One that needs prompts is left out where there are none."""
+    parts = list(map(Scores.load, job.inputs["part_scores"]))
+    return Scores.of(
+        joint_llr([part.score.astype(np.float64) for part in parts]),
+        first_rejection(*(part.rejection for part in parts)),
+        joint_threshold([part.threshold for part in parts]),
+    )
+
+
+METHOD = Method(
+    all_parts_llr, needs=("part_scores",), needs_prompts=False, options={"parts": []}, names={}
+)

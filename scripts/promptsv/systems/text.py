@@ -1,0 +1,55 @@
+"""Was this prompt said? A calibrated log-likelihood ratio that takes no notice of the speaker."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from kaldi_local.graphs import GraphFile
+from kaldi_local.search import align
+from promptsv.inputs.lexicon import Lexicon
+from promptsv.rejection import Rejection
+from promptsv.scoring.methods import FEATURES, Method
+from promptsv.scoring.scores import Scores
+from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
+from promptsv.spelling import spell
+from promptsv.steps.job import read_json, with_progress
+from promptsv.steps.shard_job import ShardJob
+from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence
+from promptsv.text.model import TextModel
+
+
+def text_llrs(job: ShardJob) -> Scores:
+    model, hmm = TextModel.load(job.input("text_model"))
+    lexicon, texts = (
+        Lexicon.load(job.input("lexicon")),
+        read_json(job.input("trials") / "prompts.json"),
+    )
+    graphs, (utterances, prompts) = GraphFile(job.input("graphs")), job.trials.pairs
+    spelling_of = cache(lambda prompt: spell(lexicon, texts[prompt]))
+    # Kaldi's answers lag a few recordings behind what it is fed.
+    hear = lru_cache(16)(lambda key: model.hear(job.store[key]))
+    results = align(
+        hmm,
+        range(len(prompts)),
+        lambda pair: graphs[prompts[pair]],
+        lambda pair: hear(utterances[pair]).log_likelihoods,
+        ALIGN_BEAM,
+        ACOUSTIC_SCALE,
+    )
+    llrs, rejection = np.zeros(len(prompts)), np.full(len(prompts), Rejection.NOT_ALIGNED)
+    for pair, found in enumerate(with_progress(results, len(prompts), "alignments")):
+        if found.alignment is not None:
+            heard, spelling = hear(utterances[pair]), spelling_of(prompts[pair])
+            measures = evidence(hmm, heard, spelling, found.alignment).measures
+            llrs[pair], rejection[pair] = model.calibration(measures), 0
+    threshold = reported_threshold(job, model.wrong_prompts)
+    return Scores.of(llrs[job.trials.pair], rejection[job.trials.pair], threshold)
+
+
+METHOD = Method(
+    text_llrs,
+    needs=(*FEATURES, "lexicon", "text_model", "graphs"),
+    needs_prompts=True,
+    options=FALSE_ACCEPT_RATE,
+    names={"model": "model", "front_end": "front_end"},
+)

@@ -1,0 +1,112 @@
+"""How far a recording is from a prompt, measured along their alignment in several ways."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kaldi_local.model import Hmm
+from kaldi_local.phones import SILENCE_STATES, Spelling
+from promptsv.text.network import STRIDE
+
+ALIGN_BEAM, ACOUSTIC_SCALE = 30, 0.5
+_PRIOR_WEIGHT = 0.5
+_WORST_LOG_LIKELIHOOD = -15
+_WORST_GAP = 10
+_USUAL_GAP = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Heard:
+    """What the classifier made of a recording, before any prompt is known."""
+
+    log_posteriors: np.ndarray  # [frames / STRIDE, pdfs]
+    log_priors: np.ndarray  # [pdfs]
+    frames: int
+
+    @cached_property
+    def log_likelihoods(self) -> np.ndarray:
+        """[frames, pdfs] for Kaldi to align on."""
+        scaled = self.log_posteriors - _PRIOR_WEIGHT * self.log_priors
+        floored = np.maximum(scaled - scaled.max(axis=1, keepdims=True), _WORST_LOG_LIKELIHOOD)
+        return floored.repeat(STRIDE, axis=0)[: self.frames]
+
+    @cached_property
+    def silence(self) -> np.ndarray:
+        """[frames] the probability that no one speaks."""
+        return self._each_frame(np.exp(self.log_posteriors[:, :SILENCE_STATES]).sum(axis=1))
+
+    @cached_property
+    def best(self) -> np.ndarray:
+        """[frames] the log posterior of the likeliest state."""
+        return self._each_frame(self.log_posteriors.max(axis=1))
+
+    def _each_frame(self, values: np.ndarray) -> np.ndarray:
+        return values.repeat(STRIDE)[: self.frames].astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Where an alignment's speech phones lie, and which of them each word has."""
+
+    starts: np.ndarray  # [phones] frames
+    ends: np.ndarray  # [phones]
+    word_offsets: np.ndarray  # [words + 1] into the phones
+
+    @property
+    def word_frames(self) -> np.ndarray:
+        """[words, 2] each word's first frame and the frame after its last."""
+        first, last = self.word_offsets[:-1], self.word_offsets[1:] - 1
+        return np.column_stack([self.starts[first], self.ends[last]])
+
+
+def segmentation(hmm: Hmm, spelling: Spelling, alignment: np.ndarray) -> Segmentation:
+    starts = hmm.phone_starts(alignment)
+    spoken = hmm.is_voiced[alignment[starts]]
+    starts, ends = starts[spoken], np.append(starts[1:], len(alignment))[spoken]
+    phones = hmm.phone_of[alignment[starts]].tolist()
+    # For each number of phones that the words so far can take up, one way in which they do.
+    ways = {0: [0]}
+    for word in spelling:
+        ways = {
+            used + len(way): [*offsets, used + len(way)]
+            for used, offsets in ways.items()
+            for way in word
+            if phones[used : used + len(way)] == [hmm.phones.ids[phone] for phone in way]
+        }
+    return Segmentation(starts, ends, np.array(ways[len(phones)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Each of `measures` grows as the recording departs from the prompt."""
+
+    measures: np.ndarray
+    word_frames: np.ndarray  # [words, 2]
+    word_gaps: np.ndarray  # [words]
+
+
+def _worst_stretch(values: np.ndarray) -> float:
+    """The largest sum of consecutive values, or zero."""
+    sums = np.append(0, np.cumsum(values))
+    return float((sums - np.minimum.accumulate(sums)).max())
+
+
+def evidence(hmm: Hmm, heard: Heard, spelling: Spelling, alignment: np.ndarray) -> Evidence:
+    """A frame's gap is how much likelier its best state is than the one that the prompt gives it.
+
+    Frames that the prompt calls silence count too, or a wrong prompt would hide the speech there.
+    """
+    voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, spelling, alignment)
+    aligned = heard.log_posteriors[np.arange(heard.frames) // STRIDE, hmm.pdf_of[alignment]]
+    gaps = np.where(voiced, heard.best - aligned, -np.log(heard.silence + 1e-9)).clip(0, _WORST_GAP)
+    sums = np.append(0, np.cumsum(gaps))
+    phone_gaps = (sums[parts.ends] - sums[parts.starts]) / (parts.ends - parts.starts)
+    word_gaps = np.add.reduceat(phone_gaps, parts.word_offsets[:-1]) / np.diff(parts.word_offsets)
+    measures = [
+        gaps.sum() / np.maximum(voiced, 1 - heard.silence).sum(),
+        phone_gaps.mean(),
+        word_gaps.max(),
+        np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),
+    ]
+    return Evidence(np.array(measures), parts.word_frames, word_gaps)

@@ -1,0 +1,97 @@
+"""Right and wrong prompts for background recordings that a classifier did not train on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+
+from kaldi_local.graphs import compile_prompts
+from kaldi_local.model import Hmm
+from kaldi_local.phones import Pronunciations, Spelling
+from kaldi_local.search import align
+from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence, segmentation
+from promptsv.text.model import Classifier
+from promptsv.text.training import Labelled
+
+_PROMPT_WORDS = (3, 8)
+
+
+class Kind(IntEnum):
+    RIGHT = 0
+    DIFFERENT = 1
+    NEAR_MISS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Transcribed:
+    speech: Labelled
+    spelling: Spelling
+    alignment: np.ndarray
+
+
+def _excerpt(hmm: Hmm, recording: Transcribed, rng: np.random.Generator) -> tuple[slice, Spelling]:
+    """As many words as a prompt has, cut out in the middle of the gaps around them."""
+    spans = segmentation(hmm, recording.spelling, recording.alignment).word_frames
+    cuts = [0, *((spans[:-1, 1] + spans[1:, 0]) // 2), len(recording.alignment)]
+    count = len(spans) if len(spans) <= _PROMPT_WORDS[1] else int(rng.integers(*_PROMPT_WORDS))
+    first = int(rng.integers(len(spans) - count + 1))
+    return slice(cuts[first], cuts[first + count]), recording.spelling[first : first + count]
+
+
+def _near_miss(spelling: Spelling, word: Pronunciations, rng: np.random.Generator) -> Spelling:
+    """One word replaced, added, dropped or moved. Long words are picked more often."""
+    words, lengths = list(spelling), np.array([len(each[0]) for each in spelling]) ** 2
+    place, edit = rng.choice(len(words), p=lengths / lengths.sum()), rng.integers(4)
+    if edit < 2:
+        words[place : place + edit] = [word]
+    else:
+        moved = words.pop(place)
+        if edit == 2:
+            words.insert(rng.integers(len(words) + 1), moved)
+    return words
+
+
+def _prompts(
+    said: Spelling, others: Sequence[Spelling], rng: np.random.Generator
+) -> Iterator[tuple[Kind, Spelling]]:
+    def other() -> Spelling:
+        """Of a few drawn, the one closest in length: length alone should not give it away."""
+        drawn = (others[n] for n in rng.integers(len(others), size=4))
+        return min(drawn, key=lambda spelling: abs(len(spelling) - len(said)))
+
+    def near_miss() -> Spelling:
+        words = other()
+        return _near_miss(said, max(words, key=lambda word: len(word[0]) * rng.random()), rng)
+
+    yield Kind.RIGHT, said
+    wrong = [(Kind.DIFFERENT, other()), (Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
+    yield from ((kind, words) for kind, words in wrong if words and list(words) != list(said))
+
+
+def measured_trials(
+    hmm: Hmm, classifier: Classifier, recordings: Sequence[Transcribed], tests: int
+) -> list[tuple[Kind, np.ndarray]]:
+    """The evidence of up to `tests` excerpts, clean or degraded, each under several prompts."""
+    rng = np.random.default_rng(0)
+    copies = [(r, spectrum) for r in recordings for spectrum in r.speech.spectra]
+    chosen = [copies[n] for n in rng.permutation(len(copies))[:tests]]
+    excerpts = [_excerpt(hmm, recording, rng) for recording, _ in chosen]
+    said = [spelling for _, spelling in excerpts]
+    trials = [(n, *prompt) for n, own in enumerate(said) for prompt in _prompts(own, said, rng)]
+    graphs = list(compile_prompts(hmm, [spelling for _, _, spelling in trials]))
+    hear = lru_cache(64)(lambda n: classifier.hear(chosen[n][1][excerpts[n][0]].astype(np.float32)))
+    results = align(
+        hmm,
+        range(len(trials)),
+        graphs.__getitem__,
+        lambda trial: hear(trials[trial][0]).log_likelihoods,
+        ALIGN_BEAM,
+        ACOUSTIC_SCALE,
+    )
+    measured = []
+    for (test, kind, spelling), found in zip(trials, results, strict=True):
+        if found.alignment is not None:
+            measured.append((kind, evidence(hmm, hear(test), spelling, found.alignment).measures))
+    return measured

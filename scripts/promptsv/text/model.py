@@ -1,0 +1,64 @@
+"""The trained `text` system, as the pipeline and the verifier both use it."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from kaldi_local.model import Hmm
+from promptsv.calibration import Calibration, NontargetSummary, against_any
+from promptsv.text.bands import log_spectrum, normalised
+from promptsv.text.evidence import Heard
+from promptsv.text.network import forward, windows
+from promptsv.voice import storage
+
+# A replay seldom comes within one word of a fresh prompt.
+_NEAR_MISS_PRIOR = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    weights: list[np.ndarray]
+    log_priors: np.ndarray
+
+    def hear(self, spectrum: np.ndarray) -> Heard:
+        log_posteriors, _ = forward(self.weights, windows(normalised(spectrum)))
+        return Heard(log_posteriors, self.log_priors, len(spectrum))
+
+
+@dataclass(frozen=True)
+class TextCalibration:
+    """One fit against prompts that are quite different, and one against those a word away."""
+
+    different: Calibration
+    near_miss: Calibration
+
+    def __call__(self, measures: np.ndarray) -> np.ndarray:
+        """[..., measures] -> [...] log-likelihood ratios of this prompt to any other."""
+        llrs = [self.different(measures), self.near_miss(measures)]
+        return against_any(llrs, [1 - _NEAR_MISS_PRIOR, _NEAR_MISS_PRIOR])
+
+
+@dataclass(frozen=True, eq=False)
+class TextModel:
+    """Stored beside the HMM whose states it tells apart. Threads may share a model."""
+
+    mel_bins: int
+    classifier: Classifier
+    calibration: TextCalibration
+    wrong_prompts: NontargetSummary
+
+    def hear(self, static: np.ndarray) -> Heard:
+        return self.classifier.hear(log_spectrum(static, self.mel_bins))
+
+    def save(self, folder: Path, hmm: Hmm) -> None:
+        storage.save(self, folder)
+        shutil.copytree(
+            hmm.folder, folder / "hmm", ignore=shutil.ignore_patterns("*.gz", "summary.*")
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> tuple[Self, Hmm]:
+        return storage.load(cls, folder), Hmm.load(folder / "hmm")
