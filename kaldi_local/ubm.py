@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kaldi_local.archives import matrix_entries, read_matrix, write_archive
+from kaldi_local.archives import matrix_entries, write_archive
 from kaldi_local.errors import KaldiError
+from kaldi_local.gaussians import read_mixtures
 from kaldi_local.runner import In, Out, run
 
 _LEAST_FRAMES_A_GAUSSIAN = 20
@@ -49,6 +50,8 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Ubm:
     if gaussians < 1:
         raise KaldiError(f"{len(frames)} frames are too few to train a background model.")
     sample = frames[:: max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))]
+    # Kaldi rounds down the number that it adds in each iteration, so a small mixture cannot grow.
+    initial = gaussians // 2 if gaussians >= _SPLITTING_ITERATIONS else gaussians
     with tempfile.TemporaryDirectory() as folder:
         archive, selection = Path(folder, "frames.ark"), Path(folder, "selection.ark")
         starts = range(0, len(frames), _FRAMES_AN_ENTRY)
@@ -60,7 +63,7 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Ubm:
             [
                 "gmm-global-init-from-feats",
                 f"--num-gauss={gaussians}",
-                f"--num-gauss-init={max(1, gaussians // 2)}",
+                f"--num-gauss-init={initial}",
                 f"--num-iters={_SPLITTING_ITERATIONS}",
                 f"--num-frames={len(sample)}",
                 "--num-threads=1",
@@ -78,12 +81,5 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Ubm:
                 # Removing a Gaussian would renumber those that were selected.
                 ["gmm-global-est", "--remove-low-count-gaussians=false", In([model]), "-", "-"],
             )
-    return _parse(model)
-
-
-def _parse(model: bytes) -> Ubm:
-    def field(name: bytes) -> np.ndarray:
-        return read_matrix(io.BytesIO(b"\0B" + model.partition(b"<%b> " % name)[2]))
-
-    variances = 1 / field(b"INV_VARS")
-    return Ubm(field(b"WEIGHTS"), field(b"MEANS_INVVARS") * variances, variances)
+    mixture = read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
+    return Ubm(mixture.weights, mixture.means, 1 / mixture.precisions)

@@ -42,8 +42,8 @@ class Calibration:
             raise PromptsvError("Calibration needs both target and non-target trials.")
         scores = np.concatenate([targets, nontargets], dtype=np.float64)
         counts = np.array([len(targets), len(nontargets)])
-        doubt = 1 / (np.minimum(counts, speakers * _EVIDENCE_A_SPEAKER) + 2)
-        labels, share = np.repeat([1 - doubt[0], doubt[1]], counts), np.repeat(0.5 / counts, counts)
+        doubt = 1 / (min(counts.min(), speakers * _EVIDENCE_A_SPEAKER) + 2)
+        labels, share = np.repeat([1 - doubt, doubt], counts), np.repeat(0.5 / counts, counts)
         mean = share @ scores
         spread = np.maximum(np.sqrt(share @ (scores - mean) ** 2), 1e-9)
         design = np.column_stack([(scores - mean) / spread, np.ones(len(scores))])

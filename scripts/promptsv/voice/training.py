@@ -59,8 +59,7 @@ class Trials:
 
 def train_voice_model(recordings: Sequence[Recording], front_end: FrontEnd) -> VoiceModel:
     """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
-    some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
-    frames = train_frame_model([recording.copies for recording in some], front_end.mel_bins)
+    frames = _frame_model(recordings, front_end)
     whole, probes = _whole_copies(frames, recordings, front_end), _probes(frames, recordings)
     trials = _held_out_trials(whole, probes)
     speakers = len(np.unique(whole.speaker))
@@ -68,6 +67,11 @@ def train_voice_model(recordings: Sequence[Recording], front_end: FrontEnd) -> V
     calibration = _fusion(targets, imposters, speakers)
     summary = NontargetSummary.of(calibration(imposters), speakers)
     return VoiceModel(frames, _fit(whole, probes), calibration, summary)
+
+
+def _frame_model(recordings: Sequence[Recording], front_end: FrontEnd) -> FrameModel:
+    some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
+    return train_frame_model([recording.copies for recording in some], front_end.mel_bins)
 
 
 def _fusion(targets: np.ndarray, imposters: np.ndarray, speakers: int) -> Calibration:

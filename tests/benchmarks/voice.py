@@ -1,0 +1,205 @@
+"""The `speaker` system with each ingredient on and off, on `digits` or `sentences`.
+
+python -m tests.benchmarks.voice DATASET CACHE [--swap] [--embedding-model FILE]
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from promptsv.augment import COPIES, degraded_copy
+from promptsv.evaluation.metrics import eer
+from promptsv.voice import training
+from promptsv.voice.background import MOST_FRAMES, chosen_recordings, excerpts
+from promptsv.voice.channel import Channel
+from promptsv.voice.embedding import FILTER_BANKS, Embedder
+from promptsv.voice.frames import Statistics
+from promptsv.voice.vectors import unit
+from tests.benchmarks.voice_speech import (
+    FRONT_END,
+    RATE,
+    audio,
+    cached,
+    features,
+    published_split,
+    swapped_split,
+)
+
+
+class Experiment:
+    def __init__(self, split, cache):
+        self.split, self.cache = split, cache
+        self.cepstra = {
+            name: cached(cache / f"{name}.ark", features(stream))
+            for name, stream in self._streams().items()
+        }
+        copies = [self._background(copy) for copy in range(COPIES + 1)]
+        chosen = chosen_recordings(dict(enumerate(u.speaker for u in split.background)))
+        self.recordings = [
+            training.Recording(key, speaker, [each[key][:MOST_FRAMES] for each in copies], None)
+            for key, speaker in chosen.items()
+        ]
+
+    def _streams(self):
+        return {"enrolled": map(audio, self.split.enrolled)} | self.split.channels()
+
+    def _copy(self, key, copy):
+        return degraded_copy(audio(self.split.background[key]), RATE, key, copy)
+
+    def _background(self, copy):
+        stream = (self._copy(key, copy) for key in range(len(self.split.background)))
+        return cached(self.cache / f"background{copy}.ark", features(stream))
+
+    def embeddings(self, embedder):
+        """The background with its embeddings, and those of the other recordings. Leaves out MP3."""
+
+        def embedded(name, stream):
+            rows = (embedder(banks)[None] for banks in features(stream, FILTER_BANKS))
+            return np.concatenate(cached(self.cache / f"{name}.embeddings.ark", rows))
+
+        parts = [excerpts(r.key, len(r.copies[0])) for r in self.recordings]
+        pieces = (
+            self._copy(r.key, e.copy)[e.frames.start * RATE // 100 : e.frames.stop * RATE // 100]
+            for r, own in zip(self.recordings, parts, strict=True)
+            for e in own
+        )
+        rows = np.split(embedded("background", pieces), np.cumsum(list(map(len, parts)))[:-1])
+        return (
+            [replace(r, embeddings=own) for r, own in zip(self.recordings, rows, strict=True)],
+            {name: embedded(name, s) for name, s in self._streams().items() if name != "mp3"},
+        )
+
+    def statistics(self, frames):
+        return {
+            name: list(map(Statistics.joined, zip(*map(frames.statistics, cepstra), strict=True)))
+            for name, cepstra in self.cepstra.items()
+        }
+
+    def scores(self, rows, enroll, score):
+        voiceprints = np.array([enroll(rows["enrolled"][own]) for own in self.split.models])
+        return {
+            name: score(voiceprints, tests)[self.split.model, self.split.test]
+            for name, tests in rows.items()
+            if name != "enrolled"
+        }
+
+    def raw_scores(self, subsystems, statistics, embeddings=None):
+        rows = {
+            name: subsystems.represent(statistics[name], embeddings and embeddings[name])
+            for name in embeddings or statistics
+        }
+        return self.scores(rows, subsystems.enroll, subsystems.score)
+
+    def report(self, label, scores, combine=lambda scores: scores):
+        target = self.split.is_target
+        fused = {name: combine(raw) for name, raw in scores.items()}
+        cells = [f"{name} {100 * eer(s[target], s[~target]):.2f}" for name, s in fused.items()]
+        print(f"{label:32}", *cells, sep=" | ", flush=True)
+
+    def report_model(self, label, model, raw):
+        self.report(label, raw, model.calibration)
+        threshold, target = model.imposters.threshold(0.01).llr, self.split.is_target
+        passed = {name: model.calibration(s) > threshold for name, s in raw.items()}
+        cells = [
+            f"{name} {100 * p[~target].mean():.2f} / {100 * (~p[target]).mean():.1f}"
+            for name, p in passed.items()
+        ]
+        print(f"{'  FA / FR at 1%':32}", *cells, sep=" | ", flush=True)
+
+
+def train(recordings):
+    return training.train_voice_model(recordings, FRONT_END)
+
+
+def no_channel(statistics, _speakers):
+    centre = statistics.sums.sum(axis=0) / statistics.counts.sum(axis=0)[:, None]
+    return Channel(centre, np.zeros((*centre.shape, 1), np.float32))
+
+
+def no_cohort(vectors, *_):
+    return np.column_stack([vectors, np.zeros(len(vectors)), np.ones(len(vectors))])
+
+
+def ingredients(experiment, model, statistics):
+    """Each variant keeps the whole system's fusion weights."""
+    raw = experiment.raw_scores(model.subsystems, statistics)
+    experiment.report_model("speaker", model, raw)
+    experiment.report("sounds only", raw, lambda scores: scores[:, 0])
+    experiment.report("timbres only", raw, lambda scores: scores[:, 1])
+
+    def report(label, subsystems, statistics=statistics):
+        experiment.report(label, experiment.raw_scores(subsystems, statistics), model.calibration)
+
+    def refitted(whole):
+        return training._fit(whole, whole)
+
+    with patch("promptsv.voice.subsystems._with_cohort", no_cohort):
+        report("no S-norm", model.subsystems)
+    whole = training._whole_copies(model.frames, experiment.recordings, FRONT_END)
+    with patch.object(Channel, "fit", no_channel):
+        report("no channel subspace", refitted(whole))
+    if whole.warp.any():
+        report("no warped speakers", refitted(whole[whole.warp == 0]))
+    clean = [replace(r, copies=[r.copies[0]] * len(r.copies)) for r in experiment.recordings]
+    frames = training._frame_model(clean, FRONT_END)
+    subsystems = refitted(training._whole_copies(frames, clean, FRONT_END))
+    report("no degraded copies", subsystems, experiment.statistics(frames))
+
+
+def embedding(experiment, embedder, frames, statistics):
+    recordings, rows = experiment.embeddings(embedder)
+    vectors = {name: unit(own) for name, own in rows.items()}
+    plain = experiment.scores(vectors, lambda own: unit(own.sum(axis=0)), np.inner)
+    experiment.report("embedding, plain cosine", plain)
+    with patch.object(training, "_frame_model", lambda *_: frames):  # It would come out the same.
+        model = train(recordings)
+    raw = experiment.raw_scores(model.subsystems, statistics, rows)
+    experiment.report("embedding, centred, WCCN", raw, lambda scores: scores[:, -1])
+    experiment.report_model("speaker with the embedding", model, raw)
+
+
+def speed(experiment, model, embedder):
+    """Scoring 4 s after its features, beside the embedding model alone."""
+    static = np.concatenate(experiment.cepstra["clean"][:10])[:400]
+    voiceprint = model.enroll([model.represent(static)])
+    calls = {"speaker": lambda: model.score([voiceprint], [model.represent(static)])}
+    if embedder:
+        calls["embedding"] = lambda: embedder(np.resize(static, (400, FILTER_BANKS.mel_bins)))
+    for name, call in calls.items():
+        started = time.process_time()
+        for _ in range(30):
+            call()
+        print(f"{name}: {1000 * (time.process_time() - started) / 30:.1f} ms for 4 s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("cache", type=Path, help="a folder for features and embeddings")
+    parser.add_argument("--swap", action="store_true", help="use another split of the speakers")
+    parser.add_argument("--embedding-model", type=Path)
+    options = parser.parse_args()
+    cache = options.cache / f"{options.dataset.name}{'-swapped' * options.swap}"
+    cache.mkdir(parents=True, exist_ok=True)
+    experiment = Experiment(
+        (swapped_split if options.swap else published_split)(options.dataset), cache
+    )
+    started = time.process_time()
+    model = train(experiment.recordings)
+    print(f"training: {time.process_time() - started:.0f} s, {model.calibration}")
+    statistics = experiment.statistics(model.frames)
+    ingredients(experiment, model, statistics)
+    embedder = options.embedding_model and Embedder(options.embedding_model)
+    speed(experiment, model, embedder)
+    if embedder:
+        embedding(experiment, embedder, model.frames, statistics)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

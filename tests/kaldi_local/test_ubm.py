@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from kaldi_local.errors import KaldiError
+from kaldi_local.ubm import Ubm, train_ubm
+
+
+def test_training_recovers_the_mixture_that_made_the_frames():
+    rng = np.random.default_rng(0)
+    frames = np.concatenate([rng.normal(-4, 1, (3000, 3)), rng.normal(4, 2, (1000, 3))])
+    ubm = train_ubm(rng.permutation(frames).astype(np.float32), 2)
+    order = np.argsort(ubm.means[:, 0])
+    assert ubm.weights[order] == pytest.approx([0.75, 0.25], abs=0.01)
+    assert ubm.means[order].mean(axis=1) == pytest.approx([-4, 4], abs=0.1)
+    assert ubm.variances[order].mean(axis=1) == pytest.approx([1, 4], rel=0.1)
+
+
+def test_few_frames_get_few_gaussians_and_hardly_any_are_refused():
+    frames = np.random.default_rng(0).standard_normal((100, 3), np.float32)
+    assert 1 <= len(train_ubm(frames, 64).weights) <= 5
+    with pytest.raises(KaldiError, match="too few"):
+        train_ubm(frames[:10], 64)
+
+
+def test_log_likelihoods_are_those_of_weighted_normal_densities():
+    rng = np.random.default_rng(0)
+    ubm = Ubm(np.array([0.3, 0.7]), rng.normal(size=(2, 4)), rng.uniform(0.5, 2, (2, 4)))
+    frames = rng.normal(size=(5, 4))
+    densities = norm.logpdf(frames[:, None], ubm.means, np.sqrt(ubm.variances)).sum(axis=2)
+    assert ubm.log_likelihoods(frames) == pytest.approx(densities + np.log(ubm.weights))

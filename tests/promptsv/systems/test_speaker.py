@@ -1,0 +1,91 @@
+"""The `speaker` system with an embedding, through the real workflow on generated digits."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from kaldi_local.features import FrontEnd, extract
+from promptsv.errors import PromptsvError
+from promptsv.evaluation.metrics import eer
+from promptsv.inputs.audio import conform, read_audio
+from promptsv.inputs.dataset import read_data_dir, read_enrollments, trial_lists
+from promptsv.inputs.trials import TrialType, read_trials
+from promptsv.steps.job import read_json
+from promptsv.systems.speaker import _blocks
+from promptsv.voice.embedding import FILTER_BANKS, Embedder
+from promptsv.voice.model import VoiceModel
+from tests.onnx_model import write_onnx
+from tests.running import snakemake
+
+
+@pytest.fixture(scope="module")
+def run(workspace, datasets):
+    pytest.importorskip("onnxruntime")
+    if not (model := workspace / "embedding.onnx").exists():
+        write_onnx(model)
+    entry = {"path": str(datasets["digits"]), "systems": ["speaker"]}
+    settings = {"datasets": {"digits": entry}, "embedding_model": str(model), "shards": 2}
+    name, path = next(iter(trial_lists(datasets["digits"]).items()))
+    scores = f"results/digits/scores/{name}/speaker.txt"
+    snakemake(workspace / "speaker", settings, scores)
+    llrs = np.loadtxt(workspace / "speaker" / scores, usecols=2)
+    return workspace / "speaker/results/_shared", read_trials(path), llrs
+
+
+@pytest.fixture(scope="module")
+def folder(run):
+    return next(run[0].glob("backgrounds/*/voice/fine"))
+
+
+def test_unseen_voices_are_told_apart_with_calibrated_scores(run, folder):
+    _, trials, llrs = run
+    targets = llrs[trials.of_type(TrialType.TARGET_CORRECT)]
+    imposters = llrs[trials.of_type(TrialType.IMPOSTER_CORRECT)]
+    assert eer(targets, imposters) < 0.1
+    assert np.median(imposters) < 0 < np.median(targets)
+    assert np.mean(imposters > VoiceModel.load(folder).imposters.threshold(0.05).llr) <= 0.1
+
+
+def test_one_trial_from_its_audio_alone_has_the_score_of_the_pipeline(run, folder, datasets):
+    shared, trials, llrs = run
+    model, embed = VoiceModel.load(folder), Embedder(shared / "embedding.onnx")
+    rate = read_json(folder.parents[1] / "rate.json")
+    clips = {u.id: u.clip for u in read_data_dir(datasets["digits"] / "eval")}
+
+    def represent(name):
+        samples = read_audio(clips[name], rate)
+        ((_, static),) = extract(FrontEnd(rate, 80, 60), [(0, samples)])
+        ((_, banks),) = extract(FILTER_BANKS, [(0, conform(samples, rate, FILTER_BANKS.rate))])
+        return model.represent(static, embed(banks))
+
+    claimed, test, _ = trials.names(len(trials) - 1)
+    voiceprint = model.enroll(list(map(represent, read_enrollments(datasets["digits"])[claimed])))
+    assert model.score([voiceprint], [represent(test)]).item() == pytest.approx(llrs[-1], abs=1e-3)
+
+
+@pytest.mark.parametrize("frames", [1, 300])
+def test_featureless_input_gets_a_finite_score(folder, frames):
+    model = VoiceModel.load(folder)
+    row = model.represent(np.zeros((frames, 60), np.float32), np.zeros(80, np.float32))
+    assert np.isfinite(model.score([model.enroll([row])], [row])).all()
+
+
+def test_a_model_trained_with_an_embedding_does_not_score_without_it(folder):
+    with pytest.raises(PromptsvError, match="needs the embedding"):
+        VoiceModel.load(folder).represent(np.zeros((100, 60), np.float32))
+
+
+@pytest.mark.parametrize("name", ["model.json", "frames.sorter.network.0.npy"])
+def test_a_truncated_model_is_refused(folder, tmp_path, name):
+    copy = shutil.copytree(folder, tmp_path / "model")
+    (copy / name).write_bytes((copy / name).read_bytes()[:200])
+    with pytest.raises(PromptsvError, match="damaged"):
+        VoiceModel.load(copy)
+
+
+def test_a_sparse_list_is_covered_once_by_grids_far_smaller_than_the_full_one():
+    models, recordings = np.random.default_rng(0).integers(20_000, size=(2, 20_000))
+    blocks = list(_blocks(models, recordings))
+    assert np.array_equal(np.sort(np.concatenate(blocks)), np.arange(20_000))
+    assert sum(len(set(models[b])) * len(set(recordings[b])) for b in blocks) < 20_000**2 / 100
