@@ -15,7 +15,7 @@ results: results
 #     systems: [...]         optional: instead of default_systems
 datasets: {}
 
-default_systems: [si-alignment, interpolated]
+default_systems: [recommended, si-alignment, interpolated]
 
 # Whether a line of wav.scp that ends in "|" may be run as a shell command.
 allow_commands: false

@@ -14,6 +14,7 @@ _PRIOR_WEIGHT = 0.5
 _WORST_LOG_LIKELIHOOD = -15
 _WORST_GAP = 10
 _USUAL_GAP = 2
+_SURPRISE_RANGE = (-9, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +99,21 @@ def evidence(hmm: Hmm, heard: Heard, spelling: Spelling, alignment: np.ndarray) 
     Frames that the prompt calls silence count too, or a wrong prompt would hide the speech there.
     """
     voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, spelling, alignment)
-    aligned = heard.log_posteriors[np.arange(heard.frames) // STRIDE, hmm.pdf_of[alignment]]
-    gaps = np.where(voiced, heard.best - aligned, -np.log(heard.silence + 1e-9)).clip(0, _WORST_GAP)
+    pdfs, speech = hmm.pdf_of[alignment], 1 - heard.silence
+    aligned = heard.log_posteriors[np.arange(heard.frames) // STRIDE, pdfs]
+    not_silence = -np.log(heard.silence + 1e-9)
+    gaps = np.where(voiced, heard.best - aligned, not_silence).clip(0, _WORST_GAP)
+    # Unlike a gap, this needs the prompt's states to stand out, which in noise none does.
+    surprise = np.where(voiced, heard.log_priors[pdfs] - aligned, not_silence - _USUAL_GAP * speech)
     sums = np.append(0, np.cumsum(gaps))
     phone_gaps = (sums[parts.ends] - sums[parts.starts]) / (parts.ends - parts.starts)
-    word_gaps = np.add.reduceat(phone_gaps, parts.word_offsets[:-1]) / np.diff(parts.word_offsets)
+    word_phones = np.diff(parts.word_offsets)
+    state_frames = np.diff(parts.word_frames)[:, 0] / word_phones / hmm.phones.states
     measures = [
-        gaps.sum() / np.maximum(voiced, 1 - heard.silence).sum(),
         phone_gaps.mean(),
-        word_gaps.max(),
-        np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),
+        surprise.clip(*_SURPRISE_RANGE).sum() / np.sqrt(np.maximum(voiced, speech).sum()),
+        np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),  # one wrong or extra word
+        -np.log(state_frames.min()),  # a word that was not said is squeezed into a few frames
     ]
+    word_gaps = np.add.reduceat(phone_gaps, parts.word_offsets[:-1]) / word_phones
     return Evidence(np.array(measures), parts.word_frames, word_gaps)

@@ -29,6 +29,16 @@ def _classifier(hmm: Hmm, recordings: Sequence[Transcribed], effort: float) -> C
     return Classifier(list(weights), np.log(counts / counts.sum(), dtype=np.float32))
 
 
+def _falling_calibration(right: np.ndarray, wrong: np.ndarray, speakers: int) -> Calibration:
+    """No measure may raise the LLR, or audio that is odd enough in that way would be accepted."""
+    used = np.ones(right.shape[1], bool)
+    while True:
+        fit = Calibration.fit(right * used, wrong * used, speakers)
+        if max(fit.weights) <= 0:
+            return fit
+        used[np.argmax(fit.weights)] = False
+
+
 def fit_text_model(
     hmm: Hmm, recordings: Sequence[Transcribed], mel_bins: int, threads: int
 ) -> TextModel:
@@ -55,7 +65,7 @@ def fit_text_model(
         different = near_miss
     count = sum(map(len, folds))
     calibration = TextCalibration(
-        *(Calibration.fit(right, m, count) for m in (different, near_miss))
+        *(_falling_calibration(right, m, count) for m in (different, near_miss))
     )
     wrong_prompts = NontargetSummary.of(calibration(different), count)
     return TextModel(mel_bins, final.result(), calibration, wrong_prompts)

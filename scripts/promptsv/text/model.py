@@ -15,7 +15,7 @@ from promptsv.text.network import forward, windows
 from promptsv.voice import storage
 
 # A replay seldom comes within one word of a fresh prompt.
-_NEAR_MISS_PRIOR = 0.1
+_NEAR_MISS_PRIOR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
