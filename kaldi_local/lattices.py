@@ -13,7 +13,7 @@ import numpy as np
 from kaldi_local.archives import key_bytes, matrix_entries, read_int_vectors
 from kaldi_local.graphs import ACOUSTIC_SCALE
 from kaldi_local.model import Hmm
-from kaldi_local.runner import In, Out, stream
+from kaldi_local.runner import Command, In, Out, stream
 
 _TYPE = struct.pack("<ii6si16s", 2125659606, 6, b"vector", 16, b"compactlattice44")
 _HEADER = struct.Struct("<16xqq8x")  # the first state, and the number of states
@@ -44,11 +44,17 @@ def generate_lattices(
         "--allow-partial=true",  # a recording may end in the middle of a unit
     ]
     with NamedTemporaryFile() as labels:
-        inputs = [hmm.model, loop, In(matrix_entries(log_likelihoods), "ark:")]
-        outputs = [Out(archive, "ark:"), Out(Path(labels.name), "ark:"), "ark:-"]
-        with stream(
-            ["latgen-faster-mapped", *options, *inputs, *outputs], none_done_ok=True
-        ) as out:
+        command: Command = [
+            "latgen-faster-mapped",
+            *options,
+            hmm.model,
+            loop,
+            In(matrix_entries(log_likelihoods), "ark:"),
+            Out(archive, "ark:"),
+            Out(Path(labels.name), "ark:"),
+            "ark:-",
+        ]
+        with stream(command, none_done_ok=True) as out:
             alignments = dict(read_int_vectors(out))
         return {key: BestPath(alignments[key], units) for key, units in read_int_vectors(labels)}
 

@@ -11,10 +11,6 @@ _SIZE = {"background_speakers": 12, "speakers": 4}
 TINY_DATASETS = {"digits": ("demo-digits", _SIZE), "sentences": ("demo-sentences", _SIZE)}
 
 HMM_SYSTEMS = ["separate", "si-alignment", "sd-alignment", "interpolated"]
-LATTICE_SYSTEMS = [
-    *("one-best-ci", "lattice-ci", "lattice-cd-ci", "gmm-ubm", "one-best", "lattice"),
-    *("gmm-ubm-mllt", "lattice-mllt", "lattice-fusion"),
-]
 TINY_SETTINGS = {
     "models": {
         "hmm": {

@@ -48,7 +48,7 @@ def enroll_gmm(job: Job) -> None:
     models = shard_enrollments(job)
 
     def adapted(model: str) -> np.ndarray:
-        keys = usable_keys(model, models[model], store)
+        keys = usable_keys(model, models[model], store.frames)
         frames = np.concatenate([gmm.features(store[key]) for key in keys])
         return adapted_means(gmm.gaussians, frames, job.settings["gmm"]["tau"])
 

@@ -1,0 +1,36 @@
+import numpy as np
+
+from kaldi_local.features import FrontEnd, extract, with_deltas
+from promptsv.corpora.synthesis import synthesise
+from tests.stock import Stock
+
+PAPER = FrontEnd(16_000, 23, 20)
+
+
+def test_features_do_not_depend_on_the_run_the_neighbours_or_the_gain():
+    speech = synthesise("four one seven", 0, 0, 16_000)
+    ((_, alone),) = extract(PAPER, [(0, speech)])
+    _, (_, after), (_, quiet) = extract(PAPER, enumerate([speech[::-1], speech, speech / 64]))
+    assert alone.shape == (1 + (len(speech) - 400) // 160, 20)
+    assert np.array_equal(alone, after)
+    assert np.allclose(alone, quiet, atol=1e-3)
+
+
+def test_digital_silence_has_a_variance():
+    samples = np.concatenate([np.zeros(8000, np.float32), np.ones(10, np.float32)])
+    ((_, features),) = extract(PAPER, [(0, samples)])
+    assert features[:40].std(axis=0).min() > 0.01
+
+
+def test_mean_removal_and_derivatives_are_kaldis(tmp_path):
+    import kaldiio
+
+    from promptsv.inputs.lexicon import choose_lexicon
+
+    rng = np.random.default_rng(0)
+    static = {str(n): rng.normal(5, 10, (n, 20)).astype(np.float32) for n in (1, 2, 7, 300)}
+    kaldiio.save_ark(str(tmp_path / "static.0.ark"), static)
+    stock = Stock(tmp_path, choose_lexicon(None, ["one"]))
+    stock.finish_features("all")
+    for key, expected in stock.read("all.0.ark").items():
+        np.testing.assert_allclose(with_deltas(static[key]), expected, atol=1e-4)

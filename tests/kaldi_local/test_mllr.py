@@ -1,0 +1,86 @@
+import io
+import re
+
+import numpy as np
+import pytest
+
+from kaldi_local.adaptation import AlignedSpeech, accumulate, map_means, mllr_map_means
+from kaldi_local.archives import MatrixStore, int_vector_entries, read_alignments, read_matrix
+from kaldi_local.gmm import adapted_means
+from kaldi_local.mllr import RegressionTree, mllr_means, regression_tree_text
+from kaldi_local.runner import In, run
+from tests.lattice_run import feature_archive
+
+
+@pytest.fixture(scope="module")
+def hmm(lattice_run):
+    return lattice_run.hmm("ci")
+
+
+def speech(lattice_run, frames):
+    """Background speech through a channel that a linear transform can undo."""
+    hmm, store = (
+        lattice_run.hmm("ci"),
+        MatrixStore([*lattice_run.background.glob("features/*/*.ark")]),
+    )
+    paths = dict(read_alignments(hmm.folder / "alignments.ark.gz"))
+    features = np.concatenate([hmm.features(store[key]) for key in paths])
+    return AlignedSpeech(features[:frames] * 1.1 + 1, np.concatenate([*paths.values()])[:frames])
+
+
+def likelihood(hmm, means, own):
+    matrix = hmm.gaussians.with_means(means).log_likelihoods(own.features)
+    return matrix[np.arange(len(matrix)), hmm.pdf_of[own.alignment]].mean()
+
+
+@pytest.mark.parametrize(("frames", "classes"), [(2500, 32), (9000, 4)])
+def test_mllr_means_are_those_of_kaldis_transforms(lattice_run, hmm, frames, classes):
+    own, text = speech(lattice_run, frames), regression_tree_text(hmm, classes)
+    inputs = [hmm.model, feature_archive({0: own.features}), "ark:-", In([text.encode()])]
+    output = run(
+        ["ali-to-post", In(int_vector_entries([(0, own.alignment)]), "ark:"), "ark:-"],
+        ["gmm-est-regtree-mllr", *inputs, "ark:-"],
+    )
+    transforms = [read_matrix(io.BytesIO(b"\0B" + part)) for part in output.split(b"<XFORM> ")[1:]]
+    chosen = np.frombuffer(re.search(b"<BCLASS2XFORMS> .{5}(.*)</", output, re.S)[1], "<i4")
+    tree, expected = RegressionTree.parse(text, hmm.gaussians), hmm.gaussians.means.copy()
+    for members, number in zip(tree.members, chosen, strict=False):
+        expected[members] = (
+            expected[members] @ transforms[number][:, :-1].T + transforms[number][:, -1]
+        )
+
+    statistics = accumulate(hmm, hmm.gaussians, own)
+    means, seen = mllr_means(hmm.gaussians, tree, statistics), statistics.counts > 0
+    assert len(transforms) > 1
+    assert np.abs((means - expected) * np.sqrt(hmm.gaussians.precisions))[seen].max() < 0.02
+
+
+def test_mllr_and_then_map_each_raise_the_likelihood(lattice_run, hmm):
+    own, tree = (
+        speech(lattice_run, 4000),
+        RegressionTree.parse(regression_tree_text(hmm, 4), hmm.gaussians),
+    )
+    mllr = mllr_means(hmm.gaussians, tree, accumulate(hmm, hmm.gaussians, own))
+    steps = [hmm.gaussians.means, mllr, mllr_map_means(hmm, tree, own, 10)]
+    assert (np.diff([likelihood(hmm, means, own) for means in steps]) > 0.05).all()
+
+
+@pytest.mark.parametrize(("frames", "repeats"), [(900, 1), (5, 400)])
+def test_too_little_or_too_uniform_speech_leaves_kaldis_map_alone(
+    lattice_run, hmm, frames, repeats
+):
+    once = speech(lattice_run, frames)
+    own = AlignedSpeech(once.features.repeat(repeats, axis=0), once.alignment.repeat(repeats))
+    tree = RegressionTree.parse(regression_tree_text(hmm, 32), hmm.gaussians)
+    (expected,) = map_means(hmm, [own], 10)
+    assert mllr_map_means(hmm, tree, own, 10) == pytest.approx(expected, abs=2e-3)
+
+
+def test_map_of_a_ubm_follows_the_formula(lattice_run):
+    gmm = lattice_run.gmm("ubm")
+    x, ubm = gmm.features(lattice_run.store()[0]).astype(float), gmm.gaussians
+    exponents = ((x[:, None] - ubm.means) ** 2 * ubm.precisions).sum(axis=2)
+    joint = ubm.weights * np.sqrt(ubm.precisions.prod(axis=1, dtype=float)) * np.exp(-exponents / 2)
+    posteriors = joint / joint.sum(axis=1, keepdims=True)
+    expected = (4 * ubm.means + posteriors.T @ x) / (4 + posteriors.sum(axis=0)[:, None])
+    assert adapted_means(ubm, x, 4) == pytest.approx(expected, abs=0.02)

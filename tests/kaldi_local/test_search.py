@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from kaldi_local.adaptation import AlignedSpeech, map_means
+from kaldi_local.graphs import compile_prompts
+from kaldi_local.search import align, decode
+from promptsv.spelling import spell
+
+KEYS = range(0, 40, 5)
+BOTH = pytest.mark.parametrize("name", ["digits", "sentences"])
+
+
+def aligned(run, keys, spellings):
+    graphs = list(compile_prompts(run.hmm, spellings))
+    results = align(
+        run.hmm,
+        range(len(graphs)),
+        graphs.__getitem__,
+        lambda n: run.hmm.log_likelihoods(run.store[keys[n]]),
+        beam=200,
+    )
+    return [found.alignment for found in results]
+
+
+@BOTH
+def test_state_likelihoods_are_kaldis(hmm_runs, name, tmp_path):
+    run = hmm_runs[name]
+    stock = run.stock(tmp_path, KEYS)
+    stock.sh("gmm-compute-likes final.mdl ark:eval.0.ark ark:likes.ark")
+    for key, expected in stock.read("likes.ark").items():
+        ours = run.hmm.log_likelihoods(run.store[int(key)])
+        # Far from its state, a likelihood is thousands below zero and beyond single precision.
+        np.testing.assert_allclose(ours, expected, atol=1e-3, rtol=1e-6)
+
+
+@BOTH
+def test_right_and_wrong_prompts_align_as_with_kaldis_lexicon_fst(hmm_runs, name, tmp_path):
+    run = hmm_runs[name]
+    pairs = [(key, run.utterances[key + shift].text) for key in KEYS for shift in (0, 1)]
+    expected = run.stock(tmp_path, KEYS).align(
+        {str(n): (str(key), text) for n, (key, text) in enumerate(pairs)},
+        "eval",
+        beams="--beam=200",
+    )
+    ours = aligned(run, [key for key, _ in pairs], [spell(run.lexicon, text) for _, text in pairs])
+    assert [path.tolist() for path in ours] == [path.tolist() for path in expected.values()]
+
+
+def test_the_pronunciation_that_was_said_is_chosen(hmm_runs):
+    run = hmm_runs["sentences"]
+    plain = spell(run.lexicon, run.utterances[0].text)
+    with_decoys = [[run.lexicon.phones[:7], *word] for word in plain]
+    first, second = aligned(run, [0, 0], [plain, with_decoys])
+    assert np.array_equal(run.hmm.phone_of[first], run.hmm.phone_of[second])
+
+
+def test_a_prompt_with_more_states_than_frames_has_no_path_but_keeps_its_place(hmm_runs):
+    run = hmm_runs["sentences"]
+    said = spell(run.lexicon, run.utterances[0].text)
+    paths = aligned(run, [0, 0, 0], [said * 30, said, said * 30])
+    assert [path is None for path in paths] == [True, False, True]
+    assert aligned(run, [0], [said * 30]) == [None]
+
+
+@BOTH
+def test_the_word_loop_decodes_as_kaldis_own_graph_does(hmm_runs, name, tmp_path):
+    run = hmm_runs[name]
+    stock = run.stock(tmp_path, KEYS)
+    stock.make_loop(run.background_words())
+    expected = stock.decode("eval", beam=30, max_active=100_000)
+    results = decode(
+        run.hmm,
+        run.background / "loops/hmm.fst",
+        KEYS,
+        lambda key: run.hmm.log_likelihoods(run.store[key]),
+        beam=30,
+        max_active=100_000,
+    )
+    same = [run.hmm.pdf_of[f.alignment] == run.hmm.pdf_of[expected[str(f.item)]] for f in results]
+    # Kaldi's lexicon FST charges log 2 a word for the choice of silence, and ours nothing.
+    assert np.concatenate(same).mean() > 0.93
+
+
+@pytest.mark.parametrize("tau", [1, 10])
+def test_adapted_means_follow_the_map_formula(hmm_runs, tau):
+    run = hmm_runs["digits"]
+    hmm, gaussians = run.hmm, run.hmm.gaussians
+    (alignment,) = aligned(run, [0], [spell(run.lexicon, run.utterances[0].text)])
+    features = hmm.features(run.store[0])
+    counts, sums = np.zeros((len(gaussians.means), 1)), np.zeros(gaussians.means.shape)
+    for frame, pdf in zip(features.astype(float), hmm.pdf_of[alignment], strict=True):
+        own = slice(*gaussians.offsets[pdf : pdf + 2])
+        precisions = gaussians.precisions[own]
+        exponent = (np.log(precisions) - precisions * (frame - gaussians.means[own]) ** 2).sum(
+            1
+        ) / 2
+        posterior = gaussians.weights[own] * np.exp(exponent - exponent.max())
+        counts[own, 0] += posterior / posterior.sum()
+        sums[own] += np.outer(posterior / posterior.sum(), frame)
+    (ours,) = map_means(hmm, [AlignedSpeech(features, alignment)], tau)
+    np.testing.assert_allclose(ours, (tau * gaussians.means + sums) / (tau + counts), atol=2e-3)

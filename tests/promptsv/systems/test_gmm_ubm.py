@@ -1,0 +1,37 @@
+import io
+
+import numpy as np
+import pytest
+
+from kaldi_local.archives import read_matrices
+from kaldi_local.runner import In, run
+from kaldi_local.statistics import mixture_bytes
+from promptsv.scoring.shard import TrialShard
+from promptsv.scoring.speakers import SpeakerModels
+from tests.lattice_run import feature_archive
+
+
+@pytest.mark.parametrize(("system", "name"), [("gmm-ubm", "ubm"), ("gmm-ubm-mllt", "ubm-mllt")])
+def test_scores_are_kaldis_on_the_top_five_gaussians(lattice_run, system, name):
+    gmm, store = lattice_run.gmm(name), lattice_run.store()
+    trials = TrialShard.load(lattice_run.work / "trials/test/0.npz")
+    features = {key: gmm.features(store[key]) for key in trials.recordings}
+
+    def model(means):
+        return In([b"\0B", mixture_bytes(gmm.gaussians.with_means(means))])
+
+    ubm = model(gmm.gaussians.means)
+    top = In(
+        [run(["gmm-gselect", "--n=5", ubm, feature_archive(features), "ark:-"])], "--gselect=ark:"
+    )
+
+    def likelihoods(file):
+        output = run(["gmm-global-get-frame-likes", top, file, feature_archive(features), "ark:-"])
+        return {key: frames.mean() for key, frames in read_matrices(io.BytesIO(output))}
+
+    speakers = SpeakerModels(lattice_run.files(f"gmm-speakers/{name}/*.npy")).means(range(4))
+    background, own = likelihoods(ubm), [likelihoods(model(means)) for means in speakers]
+    expected = [
+        own[m][u] - background[u] for m, u in zip(trials.model, trials.utterance, strict=True)
+    ]
+    assert lattice_run.scores(system).score == pytest.approx(np.array(expected), abs=1e-3)
