@@ -21,7 +21,7 @@ TINY_SETTINGS = {
         }
     },
     "datasets": {
-        "digits": {"systems": ["si-alignment", "interpolated"]},
+        "digits": {"systems": ["si-alignment", "interpolated", "speaker", "text", "recommended"]},
         "sentences": {"systems": [*HMM_SYSTEMS, "interpolated-sd", "si-alignment-silence"]},
     },
 }
