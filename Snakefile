@@ -15,7 +15,7 @@ plan = Plan(config, workflow.configfiles, supervisor.await_import, supervisor.aw
 view = plan.view
 
 # What a run makes for each dataset, by the names of `layout.FILES`.
-RESULTS = ("score_text", "metrics", "tables", "det", "report")
+RESULTS = ("score_text", "metrics", "tables", "det", "report", "verifier")
 
 
 wildcard_constraints:
@@ -34,6 +34,7 @@ localrules:
     tabulate,
     plot_det,
     write_report,
+    export_verifier,
 
 
 include: "workflow/rules/data.smk"
@@ -45,6 +46,7 @@ include: "workflow/rules/voice.smk"
 include: "workflow/rules/text.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/verifier.smk"
 include: "workflow/rules/targets.smk"
 
 

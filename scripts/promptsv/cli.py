@@ -5,6 +5,7 @@ import sys
 import typer
 
 from kaldi_local.errors import KaldiError
+from promptsv.commands import verifier
 from promptsv.commands.check import check
 from promptsv.commands.evaluate import evaluate
 from promptsv.commands.import_corpus import import_corpus
@@ -22,6 +23,11 @@ app.command()(run)
 app.command()(check)
 app.command("import")(import_corpus)
 app.command()(evaluate)
+app.command()(verifier.prompt)
+app.command()(verifier.enroll)
+app.command(cls=verifier.LoginCommand)(verifier.verify)
+app.command("list")(verifier.list_voiceprints)
+app.command()(verifier.delete)
 
 
 def main() -> None:

@@ -39,6 +39,12 @@ rule plots:
         targets.files("det"),
 
 
+rule verifiers:
+    """The verifier of each dataset that runs `recommended`, without scoring any trial."""
+    input:
+        targets.files("verifier"),
+
+
 for dataset_name in plan.config["datasets"]:
 
     rule:

@@ -46,6 +46,7 @@ FILES = {
     "tables": "{dataset}/tables",
     "det": "{dataset}/det",
     "report": "{dataset}/report.html",
+    "verifier": "{dataset}/verifier",
 }
 # The model that decodes need not be the one that scores.
 FILES |= {
@@ -56,7 +57,7 @@ FILES |= {
         ("decoder_paths", "best_paths"),
     ]
 }
-FOLDERS = {"corpus", "model", "voice_model", "text_model", "trials", "tables", "det"}
+FOLDERS = {"corpus", "model", "voice_model", "text_model", "trials", "tables", "det", "verifier"}
 TEMPORARY = {"graphs"}
 
 WILDCARDS = {

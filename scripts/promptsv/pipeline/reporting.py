@@ -106,4 +106,6 @@ class Reporting:
         skipped = "".join(
             f"{system} skipped {name}, which has no prompts\n" for name, system in self.skipped(w)
         )
-        return f"\n{skipped}{figures}Report:    {report}\n"
+        verifier = report.with_name("verifier")
+        exported = f"Verifier:  {verifier}\n" if verifier.is_dir() else ""
+        return f"\n{skipped}{figures}Report:    {report}\n{exported}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from promptsv.pipeline.exporting import Exporting
 from promptsv.pipeline.layout import FILES
 from promptsv.pipeline.plan import Plan
 from promptsv.pipeline.view import Wildcards
@@ -22,6 +23,8 @@ class Targets:
         return list(map(finder, self.plan.config["datasets"]))
 
     def _paths(self, names: tuple[str, ...], dataset: str) -> list[str]:
+        if not Exporting(self.plan).applies_to(dataset):
+            names = tuple(name for name in names if name != "verifier")
         return [path for name in names for path in self.plan.paths(name, {"dataset": dataset})]
 
     def files(self, *names: str) -> list[Finder]:

@@ -1,0 +1,45 @@
+"""Accept or reject one recording, and say why."""
+
+import numpy as np
+
+from promptsv.calibration import Threshold, joint_llr, joint_threshold
+from promptsv.inputs.audio import unusable_reason
+from promptsv.rejection import REJECTING_SCORE, Rejection
+from promptsv.scoring.scores import Scores
+from promptsv.verifier.folder import Models
+from promptsv.verifier.hearing import Hearing
+from promptsv.verifier.results import Reason, Verdict
+from promptsv.voice.model import speech_seconds
+
+_NO_SPEECH_SECONDS = 0.1
+
+
+def choose_threshold(models: Models, false_accept_rate: float) -> Threshold:
+    """One that holds the rate both for imposters and for wrong prompts."""
+    summaries = models.voice.imposters, models.text.wrong_prompts
+    parts = [summary.threshold(false_accept_rate) for summary in summaries]
+    strictest = max(parts, key=lambda part: part.llr)
+    return Threshold(joint_threshold([part.llr for part in parts]), strictest.caveat)
+
+
+def _unscored(reason: Reason, threshold: float) -> Verdict:
+    return Verdict(False, reason, REJECTING_SCORE, threshold, REJECTING_SCORE, REJECTING_SCORE, ())
+
+
+def decide(hearing: Hearing, voiceprint: np.ndarray, prompt: str, threshold: float) -> Verdict:
+    models = hearing.models
+    if unusable := unusable_reason(hearing.samples, models.voice_front_end.rate):
+        short = unusable is Rejection.TOO_SHORT
+        return _unscored(Reason.TOO_SHORT if short else Reason.NO_SPEECH, threshold)
+    if (match := hearing.match(prompt)) is None:
+        return _unscored(Reason.TOO_SHORT, threshold)
+    llrs = np.append(models.voice.score([voiceprint], [hearing.representation]), match.llr)
+    parts = Scores.of(llrs).score.astype(np.float64)
+    score, (voice, text) = float(joint_llr(list(parts))), parts.tolist()
+    if speech_seconds(hearing.representation) < _NO_SPEECH_SECONDS:
+        reason = Reason.NO_SPEECH
+    elif score > threshold:
+        reason = None
+    else:
+        reason = Reason.WRONG_VOICE if voice < text else Reason.WRONG_TEXT
+    return Verdict(reason is None, reason, score, threshold, voice, text, match.words)

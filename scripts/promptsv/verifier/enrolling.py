@@ -1,0 +1,82 @@
+"""Make a voiceprint, and judge the recordings that it is made from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from kaldi_local.session import Session
+from promptsv.errors import PromptsvError
+from promptsv.inputs import limits
+from promptsv.inputs.audio import unusable_reason
+from promptsv.rejection import Rejection
+from promptsv.verifier.folder import Models
+from promptsv.verifier.hearing import Audio, Hearing, check_text, samples_of
+from promptsv.verifier.prompts import SMALL_VOCABULARY
+from promptsv.verifier.results import Enrollment
+from promptsv.voice.model import speech_seconds
+
+MOST_RECORDINGS = 200
+_LEAST_RECORDING_SECONDS = 0.1
+_LEAST_SECONDS, _ADVISED_SECONDS = 2, 8
+# Below the first LLR a text is doubtful, and below the second it is wrong.
+_DOUBTFUL_TEXT, _WRONG_TEXT = 0, -3
+
+
+def make_voiceprint(
+    models: Models, session: Session, recordings: Sequence[Audio], texts: Sequence[str]
+) -> tuple[np.ndarray, Enrollment]:
+    """The texts only check the recordings: the voiceprint is the same without them."""
+    _check_counts(len(recordings), len(texts))
+    rate, representations, faults, notes = models.voice_front_end.rate, [], [], []
+    for number, audio in enumerate(recordings):
+        name = f"recording {number + 1}" if isinstance(audio, tuple) else str(audio)
+        if texts:
+            what = f"The text of {name}"
+            check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
+        hearing = Hearing(models, session, samples_of(audio, rate, limits.MAX_SECONDS))
+        unusable = unusable_reason(hearing.samples, rate)
+        if unusable or speech_seconds(hearing.representation) < _LEAST_RECORDING_SECONDS:
+            what = "is too short" if unusable is Rejection.TOO_SHORT else "holds no speech"
+            faults.append(f"{name} {what}. Record it again, or leave it out.")
+            continue
+        representations.append(hearing.representation)
+        if not texts:
+            continue
+        match = hearing.match(texts[number])
+        if match is None or match.llr < _WRONG_TEXT:
+            faults.append(f"{name} does not match its text. Correct the text, or record it again.")
+        elif match.llr < _DOUBTFUL_TEXT:
+            worst = min(match.words, key=lambda word: word.score)
+            notes.append(f"{name} may not match its text, least of all at {worst.word!r}.")
+    if faults:
+        raise PromptsvError("\n".join(faults))
+    voiceprint = models.voice.enroll(representations)
+    seconds = speech_seconds(voiceprint)
+    notes += [*_judge_amount(seconds), *_unsaid_words(models, texts)]
+    return voiceprint, Enrollment(seconds, tuple(notes))
+
+
+def _check_counts(recordings: int, texts: int) -> None:
+    if not 0 < recordings <= MOST_RECORDINGS:
+        raise PromptsvError(f"There are {recordings} recordings. Give 1 to {MOST_RECORDINGS}.")
+    if texts not in (0, recordings):
+        raise PromptsvError(
+            f"The numbers of recordings ({recordings}) and texts ({texts}) differ. "
+            "Give one text for each recording, or none."
+        )
+
+
+def _judge_amount(seconds: float) -> Iterator[str]:
+    advice = f"Add recordings, to {_ADVISED_SECONDS} s of speech or more."
+    if seconds < _LEAST_SECONDS:
+        raise PromptsvError(f"{seconds:.1f} s is too little speech for a voiceprint. {advice}")
+    if seconds < _ADVISED_SECONDS:
+        yield f"{seconds:.1f} s is too little speech for the best accuracy. {advice}"
+
+
+def _unsaid_words(models: Models, texts: Sequence[str]) -> Iterator[str]:
+    """Only of a small vocabulary, such as the digits, can a person be asked to say all."""
+    if texts and len(models.prompt_words) <= SMALL_VOCABULARY:
+        said = {word for text in texts for word in models.lexicon.words(text)}
+        if unsaid := [w for w in models.prompt_words if not said >= {*models.lexicon.words(w)}]:
+            yield f"Prompts use words that were never said: {', '.join(unsaid)}. Add them."

@@ -1,0 +1,105 @@
+"""One recording through the features and the scoring code of the workflow's systems."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+
+from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.session import Session
+from promptsv.errors import PromptsvError
+from promptsv.inputs.audio import conform, duration, read_audio
+from promptsv.inputs.clip import Clip
+from promptsv.inputs.lexicon import Lexicon
+from promptsv.spelling import spell
+from promptsv.text.evidence import Heard, evidence
+from promptsv.verifier.folder import Models
+from promptsv.verifier.results import Word
+from promptsv.voice.embedding import FILTER_BANKS
+
+type Audio = str | os.PathLike[str] | tuple[np.ndarray, int]  # a file, or samples and their rate
+
+
+def is_array_with_rate(audio: object) -> bool:
+    return isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
+
+
+def samples_of(audio: Audio, rate: int, most_seconds: int) -> np.ndarray:
+    """Mono float samples at `rate`. A file that is too long is refused without being decoded."""
+
+    def check_length(name: object, seconds: float) -> None:
+        if seconds > most_seconds:
+            raise PromptsvError(
+                f"{name} lasts {seconds:.0f} s, and the limit is {most_seconds} s. "
+                "Make a shorter recording."
+            )
+
+    if isinstance(audio, str | os.PathLike):
+        clip = Clip(os.fsdecode(audio) or os.curdir)
+        check_length(clip, duration(clip))
+        return read_audio(clip, rate)
+    if not is_array_with_rate(audio):
+        raise PromptsvError(
+            f"Audio cannot be of type {type(audio).__name__}. Pass a path, or (samples, rate)."
+        )
+    samples = conform(*audio, rate)
+    check_length("The audio", len(samples) / rate)
+    return samples
+
+
+def check_text(lexicon: Lexicon, text: str, name: str, most_words: int) -> None:
+    if not isinstance(text, str):
+        raise PromptsvError(f"{name} cannot be of type {type(text).__name__}. Pass a string.")
+    if faults := lexicon.faults(text, most_words):
+        what, remedy = faults[0]
+        raise PromptsvError(f"{name} cannot be used: {what}. {remedy}.")
+
+
+@dataclass(frozen=True)
+class TextMatch:
+    llr: float
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """The samples must be usable, by `unusable_reason`."""
+
+    models: Models
+    session: Session
+    samples: np.ndarray
+
+    @cached_property
+    def _voice_cepstra(self) -> np.ndarray:
+        return self.session.features(self.models.voice_front_end, self.samples)
+
+    @cached_property
+    def heard(self) -> Heard:
+        front_end = self.models.text_front_end
+        if front_end == self.models.voice_front_end:
+            return self.models.text.hear(self._voice_cepstra)
+        return self.models.text.hear(self.session.features(front_end, self.samples))
+
+    @cached_property
+    def representation(self) -> np.ndarray:
+        embedding = None
+        if self.models.embedder:
+            samples = conform(self.samples, self.models.voice_front_end.rate, FILTER_BANKS.rate)
+            embedding = self.models.embedder(self.session.features(FILTER_BANKS, samples))
+        return self.models.voice.represent(self._voice_cepstra, embedding)
+
+    def match(self, text: str) -> TextMatch | None:
+        """None if the recording has too few frames for the words."""
+        models, spelling = self.models, spell(self.models.lexicon, text)
+        alignment = self.session.align(spelling, self.heard.log_likelihoods)
+        if alignment is None:
+            return None
+        found = evidence(models.hmm, self.heard, spelling, alignment)
+        times, scores = (found.word_frames / FRAMES_PER_SECOND).tolist(), 0 - found.word_gaps
+        words = zip(models.lexicon.words(text), times, scores.tolist(), strict=True)
+        return TextMatch(
+            float(models.text.calibration(found.measures)),
+            tuple(Word(word, start, end, score) for word, (start, end), score in words),
+        )
