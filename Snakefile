@@ -6,13 +6,13 @@ from promptsv.pipeline.config import ENVIRONMENT
 from promptsv.pipeline.console import Console
 from promptsv.pipeline.layout import WILDCARDS
 from promptsv.pipeline.plan import Plan
-from promptsv.pipeline.resources import set_resources
+from promptsv.pipeline.resources import Resources
 from promptsv.pipeline.supervision import Supervisor
 from promptsv.pipeline.tidying import remove_outdated_scores
 
 console, supervisor = Console(workflow), Supervisor(workflow, checkpoints)
 plan = Plan(config, workflow.configfiles, supervisor.await_import, supervisor.await_check)
-view = plan.view
+view, resources = plan.view, Resources(plan, workflow)
 
 # What a run makes for each dataset, by the names of `layout.FILES`.
 RESULTS = ("score_text", "metrics", "tables", "det", "report", "verifier")
@@ -58,7 +58,7 @@ rule all:
 
 for each_rule in workflow.rules:
     supervisor.watch(each_rule, plan.results)
-    set_resources(each_rule, plan.sources, workflow.resource_settings)
+    resources.assign(each_rule)
 
 
 onsuccess:

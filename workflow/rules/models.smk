@@ -9,7 +9,7 @@ rule train_hmm:
         plan.log("model"),
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: resources.training_threads(most=8)
     params:
         **plan.step("training.train_model", background=view.background, model=view.model),
     shell:

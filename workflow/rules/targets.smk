@@ -18,7 +18,7 @@ rule features:
 rule models:
     """The background and speaker models."""
     input:
-        targets.stage("models", "speakers", "gmms", "gmm-speakers"),
+        targets.stage("models", "speakers", "gmms", "gmm-speakers", "voice", "voiceprints", "text"),
 
 
 rule scores:

@@ -8,7 +8,7 @@ rule train_text:
         plan.log("text_model"),
     conda:
         ENVIRONMENT
-    threads: 2
+    threads: resources.training_threads(most=2)
     params:
         **plan.step(
             "text.train_text",

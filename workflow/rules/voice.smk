@@ -79,8 +79,6 @@ rule train_voice:
         plan.log("voice_model"),
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=4000,
     params:
         **plan.step(
             "voice.train_voice",

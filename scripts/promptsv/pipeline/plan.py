@@ -56,6 +56,10 @@ class Plan:
     def all_systems(self, dataset: str) -> list[str]:
         return self.config["datasets"][dataset].get("systems", self.config["default_systems"])
 
+    def systems_and_parts(self, dataset: str) -> list[str]:
+        systems, named = self.config["systems"], self.all_systems(dataset)
+        return sorted(set(named).union(*(methods.all_parts(systems, name) for name in named)))
+
     def can_score(self, dataset: str, name: str, system: str) -> bool:
         """A system that needs prompts skips a list without them."""
         needs_prompts = methods.needs_prompts(self.config["systems"], system)

@@ -1,20 +1,25 @@
-"""The memory and run time that each job asks a cluster for. Both double on each retry."""
+"""Each job's threads, priority, memory and run time. The last two double on each retry."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from promptsv.pipeline.plan import Plan
 from promptsv.pipeline.sources import Sources
 from promptsv.pipeline.view import Wildcards
+from promptsv.scoring import methods
 
-_BASE_MEGABYTES, _BASE_MINUTES = 1500, 10
 _BYTES_PER_TRIAL = 40
 
 
 @dataclass(frozen=True)
 class Cost:
-    """For each recording and each trial of a job: several times what was measured."""
+    """For a job, and for each of its recordings and trials: several times what was measured."""
 
+    minutes: float = 10
+    megabytes: float = 1500
     recording_seconds: float = 0.5
     recording_megabytes: float = 0.2
     trial_seconds: float = 0.002
@@ -23,6 +28,8 @@ class Cost:
 
 _LIGHT = Cost(recording_seconds=0.01, recording_megabytes=0.005, trial_seconds=0.0001)
 _COSTS = {
+    "train_voice": Cost(minutes=20, megabytes=4000, recording_megabytes=0.005),
+    "train_text": Cost(minutes=20, megabytes=2000),
     "align_speakers": Cost(trial_seconds=0.05, trial_megabytes=0.001),
     "check": Cost(recording_seconds=0.1, recording_megabytes=0.005, trial_seconds=0.0001),
     **dict.fromkeys(["prepare_trials", "gather_scores", "summarise_list"], _LIGHT),
@@ -51,21 +58,55 @@ def job_size(sources: Sources, w: Wildcards) -> tuple[float, float]:
     return recordings / shards, sum(f.stat().st_size for f in files) / _BYTES_PER_TRIAL / shards
 
 
-def set_resources(rule: Any, sources: Sources, options: Any) -> None:
-    """A rule keeps what it asks for itself, and what the user gave it with --set-resources."""
-    cost = _COSTS.get(rule.name, Cost())
+class Resources:
+    def __init__(self, plan: Plan, workflow: Any) -> None:
+        self._plan, self._workflow = plan, workflow
 
-    def mem_mb(wildcards: Wildcards, attempt: int) -> int:
-        recordings, trials = job_size(sources, dict(wildcards.items()))
-        work = recordings * cost.recording_megabytes + trials * cost.trial_megabytes
-        return math.ceil(_BASE_MEGABYTES + work) * 2 ** (attempt - 1)
+    @cached_property
+    def _trainings(self) -> int:
+        """How many models the run trains side by side."""
+        plan, found = self._plan, set()
+        for dataset, background in plan.sources.background_of.items():
+            for name in plan.systems_and_parts(dataset):
+                system = plan.config["systems"][name]
+                found |= {
+                    (background, system[k]) for k in ("model", "decoder", "gmm") if k in system
+                }
+                if "voice_model" in methods.load(system["scoring"]).needs:
+                    found.add((background, "voice"))
+        return max(len(found), 1)
 
-    def runtime(wildcards: Wildcards, attempt: int) -> int:
-        recordings, trials = job_size(sources, dict(wildcards.items()))
-        work = recordings * cost.recording_seconds + trials * cost.trial_seconds
-        return math.ceil(_BASE_MINUTES + work / 60) * 2 ** (attempt - 1)
+    def training_threads(self, most: int) -> Callable[[Wildcards], int]:
+        """On one machine, a job that asked for every core would idle some until all were free."""
 
-    defaults = options._parsed_default_resources
-    for function, names in ((mem_mb, ("mem", "mem_mb", "mem_mib")), (runtime, ("runtime",))):
-        if all(rule.resources.get(name) == defaults.get(name) for name in names):
-            rule.resources.update({function.__name__: function})
+        def threads(wildcards: Wildcards) -> int:
+            if self._workflow.is_main_process and self._workflow.local_exec:
+                return min(most, math.ceil((self._workflow._cores or 1) / self._trainings))
+            return min(most, 2 * self._plan.sources.background_shards(wildcards["background"]))
+
+        return threads
+
+    def assign(self, rule: Any) -> None:
+        """A rule keeps what the user gave it with --set-resources."""
+        cost, sources = _COSTS.get(rule.name, Cost()), self._plan.sources
+
+        def mem_mb(wildcards: Wildcards, attempt: int) -> int:
+            recordings, trials = job_size(sources, dict(wildcards.items()))
+            work = recordings * cost.recording_megabytes + trials * cost.trial_megabytes
+            return math.ceil(cost.megabytes + work) * 2 ** (attempt - 1)
+
+        def runtime(wildcards: Wildcards, attempt: int) -> int:
+            recordings, trials = job_size(sources, dict(wildcards.items()))
+            work = recordings * cost.recording_seconds + trials * cost.trial_seconds
+            return math.ceil(cost.minutes + work / 60) * 2 ** (attempt - 1)
+
+        defaults = self._workflow.resource_settings._parsed_default_resources
+        for function, names in ((mem_mb, ("mem", "mem_mb", "mem_mib")), (runtime, ("runtime",))):
+            if all(rule.resources.get(name) == defaults.get(name) for name in names):
+                rule.resources.update({function.__name__: function})
+        rule.priority = _priority(rule)
+
+
+def _priority(rule: Any) -> int:
+    """Faults of the data should show first, and training is the longest chain of jobs."""
+    return 2 if rule.is_checkpoint else int("background" in rule.wildcard_names)

@@ -13,7 +13,6 @@ import promptsv
 
 _PACKAGES = {p.__name__: Path(p.__path__[0]) for p in (kaldi_local, promptsv)}
 _MOST_READ_BYTES = 8_000_000
-_AUDIO = (".flac", ".mp3", ".ogg", ".opus", ".pcm", ".sph", ".wav", ".wv1", ".wv2")
 
 
 def digest(value: object) -> str:
@@ -53,7 +52,7 @@ def _content_digest(path: Path) -> str:
 
 @cache
 def corpus_stamp(source: Path, results: Path) -> str:
-    """A corpus's files, or a table and its lexicon. Audio counts by name: the dataset stamps it."""
+    """A corpus's files, or a table and its lexicon. The dataset stamps a table's audio."""
     if not source.is_dir():
         return digest([content_stamp(source), content_stamp(source.with_name("lexicon.txt"))])
     listing, seen = [], {results.resolve()}
@@ -64,8 +63,7 @@ def corpus_stamp(source: Path, results: Path) -> str:
         seen.add(parent.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         names = sorted(name for name in names if not name.startswith("."))
-        others = (f"{parent}/{name}" for name in names if not name.lower().endswith(_AUDIO))
-        listing.append(digest([parent.name, names, file_stamp(others)]))
+        listing.append(digest([parent.name, names, file_stamp(f"{parent}/{n}" for n in names)]))
     return digest(listing)
 
 

@@ -15,6 +15,8 @@ class Supervisor:
     def __init__(self, workflow: Any, checkpoints: Any) -> None:
         self._workflow, self._checkpoints = workflow, checkpoints
         self._has_lock = False
+        # Snakemake would replace <word> in a path, but a dataset or a list may be named so.
+        workflow.pathvars.apply = lambda path: path
 
     @property
     def _executes(self) -> bool:

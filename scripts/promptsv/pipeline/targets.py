@@ -52,9 +52,8 @@ class Targets:
         """The files in folders of these names that the systems, or their parts, score with."""
 
         def needed(dataset: str) -> Iterator[str]:
-            systems, named = self.plan.config["systems"], self.plan.all_systems(dataset)
-            for system in sorted(set(named).union(*(methods.all_parts(systems, s) for s in named))):
-                for name in methods.load(systems[system]["scoring"]).needs:
+            for system in self.plan.systems_and_parts(dataset):
+                for name in methods.load(self.plan.config["systems"][system]["scoring"]).needs:
                     if set(folders) & set(FILES[name].split("/")):
                         yield from self.plan.paths(name, {"dataset": dataset, "system": system})
 

@@ -1,5 +1,6 @@
 """Runs one job of the workflow, which is described on standard input."""
 
+import itertools
 import json
 import logging
 import os
@@ -7,6 +8,7 @@ import resource
 import shutil
 import signal
 import sys
+import threading
 import time
 import traceback
 from importlib import import_module
@@ -40,6 +42,13 @@ def _start_logging(log: Path, label: str) -> None:
     logging.basicConfig(format="%(message)s", handlers=[logging.FileHandler(log, "w"), terminal])
     for name in ("kaldi", "kaldi_local", "promptsv"):
         logging.getLogger(name).setLevel(logging.DEBUG)
+
+
+def _show_signs_of_life() -> None:
+    """For steps that cannot count their work."""
+    for minutes in itertools.count(1):
+        time.sleep(60)
+        logging.getLogger("promptsv").info("running for %d min", minutes)
 
 
 def _remove(path: Path) -> None:
@@ -93,8 +102,9 @@ def main() -> None:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        lock.join(Path(call.get("results", ".")))
+        lock.join(Path(call["results"]))
         _start_logging(log, " ".join([step, call["wildcards"].get("dataset", "")]).strip())
+        threading.Thread(target=_show_signs_of_life, daemon=True).start()
         _run(call)
         write_json(log.with_suffix(".json"), {"step": step, **_costs(started)})
     except (PromptsvError, KaldiError, OSError) as error:
