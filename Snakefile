@@ -29,6 +29,7 @@ localrules:
     lexicon,
     sample_rate,
     compile_loop,
+    compile_lattice_loop,
     compile_prompts,
     gather_scores,
     tabulate,

@@ -95,7 +95,7 @@ search:
   align_beam: 40 # a failed alignment is tried again without pruning
   decode_beam: 10
   decode_max_active: 500
-  lattice_beam: 4 # a lattice keeps the paths that come this close to the best one
+  lattice_beam: 3 # a lattice keeps the paths that come this close to the best one
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
 
 # The detection cost function of minDCF and actual DCF. Kaldi's recipes use c_miss: 1.

@@ -27,11 +27,12 @@ _FST_STATE = struct.Struct("<fq")  # final weight, arcs
 _FST_ARC = struct.Struct("<iifi")  # input, output, weight, next state
 
 
-def _fst(arcs: Sequence[Arc], finals: Sequence[int]) -> bytes:
-    """An unweighted FST in OpenFst's binary format. It starts in state 0."""
+def _fst(arcs: Sequence[Arc], finals: Sequence[int], entry_cost: float = 0) -> bytes:
+    """An FST in OpenFst's binary format. It starts in state 0, which speech leaves at a cost."""
     leaving: list[list[bytes]] = [[] for _ in range(1 + max(max(arc[:2]) for arc in arcs))]
     for source, target, phone, label in arcs:
-        leaving[source].append(_FST_ARC.pack(phone, label, 0, target))
+        cost = entry_cost if source == 0 and phone != SILENCE else 0
+        leaving[source].append(_FST_ARC.pack(phone, label, cost, target))
     parts = [_FST_TYPE, _FST_HEADER.pack(2, 0, 3, 0, len(leaving), 0)]
     for state, packed in enumerate(leaving):
         parts += [_FST_STATE.pack(0 if state in finals else float("inf"), len(packed)), *packed]
@@ -66,8 +67,8 @@ def prompt_grammar(phones: PhoneSet, spelling: Spelling) -> bytes:
     return _fst(arcs, [2 * len(spelling), 2 * len(spelling) + 1])
 
 
-def loop_grammar(phones: PhoneSet, units: Sequence[Pronunciations]) -> bytes:
-    """Any sequence of the units and silence, with no language-model score, as a prefix tree.
+def loop_grammar(phones: PhoneSet, units: Sequence[Pronunciations], unit_cost: float = 0) -> bytes:
+    """Any sequence of the units and silence, as a prefix tree. Every unit has the same cost.
 
     Unit n has the output label n + 1. Of several units that sound the same, the first is kept.
     """
@@ -82,7 +83,7 @@ def loop_grammar(phones: PhoneSet, units: Sequence[Pronunciations]) -> bytes:
             label_at.setdefault(state, label)
     arcs += [(source, target, phone, 0) for (source, phone), target in children.items()]
     arcs += [(state, 0, phones.unit_end, label) for state, label in label_at.items()]
-    return _fst(arcs, [0])
+    return _fst(arcs, [0], unit_cost)
 
 
 def compile_command(hmm: Hmm, grammars: Iterable[Buffer], *options: str) -> Command:
@@ -117,9 +118,10 @@ def compile_prompts(hmm: Hmm, spellings: Sequence[Spelling]) -> Iterator[bytes]:
     return _compile(hmm, grammars, len(spellings))
 
 
-def compile_loop(hmm: Hmm, units: Sequence[Pronunciations]) -> bytes:
+def compile_loop(hmm: Hmm, units: Sequence[Pronunciations], unit_cost: float = 0) -> bytes:
     """The decoding graph of a free loop, with its transition probabilities."""
-    (graph,) = _compile(hmm, [loop_grammar(hmm.phones, units)], 1, "--rm-eps", *TRANSITION_SCALES)
+    grammar = loop_grammar(hmm.phones, units, unit_cost)
+    (graph,) = _compile(hmm, [grammar], 1, "--rm-eps", *TRANSITION_SCALES)
     return graph
 
 

@@ -1,7 +1,23 @@
+rule compile_lattice_loop:
+    """The graph for free decoding into lattices."""
+    input:
+        **plan.needs("lexicon", "model"),
+    output:
+        **plan.makes("lattice_loop", "loop_units"),
+    log:
+        plan.log("lattice_loop"),
+    conda:
+        ENVIRONMENT
+    params:
+        **plan.step("loop.make_lattice_loop", background=view.background, loop=view.loop),
+    shell:
+        "{params.command}"
+
+
 rule generate_lattices:
     """The lattice and the best path of each recording through the loop."""
     input:
-        **plan.needs("model", "loop", "eval_features"),
+        **plan.needs("model", "lattice_loop", "eval_features"),
     output:
         **plan.makes("lattices", "best_paths", "best_units"),
     log:

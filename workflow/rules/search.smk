@@ -3,7 +3,7 @@ rule compile_loop:
     input:
         **plan.needs("lexicon", "model"),
     output:
-        **plan.makes("loop", "loop_units"),
+        **plan.makes("loop"),
     log:
         plan.log("loop"),
     conda:

@@ -13,7 +13,7 @@ def make_lattices(job: Job) -> None:
     keys = with_progress(store.frames, len(store.frames), "recordings")
     paths = generate_lattices(
         hmm,
-        job.input("loop"),
+        job.input("lattice_loop"),
         ((key, hmm.log_likelihoods(store[key])) for key in keys),
         job.outputs["lattices"],
         **job.settings["search"],

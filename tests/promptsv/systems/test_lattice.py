@@ -166,7 +166,7 @@ def test_speakers_outscore_imposters_whatever_the_prompt(lattice_run, dataset, s
 
 
 def test_mandarin_has_tonal_syllables_and_digits_have_words(lattice_run):
-    loops = lattice_run.results.glob("_shared/backgrounds/*/loops/ci.json")
+    loops = lattice_run.results.glob("_shared/backgrounds/*/lattice-loops/ci.json")
     units = {loop["kind"]: loop["units"] for loop in (json.loads(p.read_text()) for p in loops)}
     assert {"m a1", "m a2", "m a3", "sh uei3", "t ian1"} <= set(units["syllables"])
     assert len(units["words"]) == 10
