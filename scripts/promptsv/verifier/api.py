@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, cast
 
+import numpy as np
+
 from kaldi_local.errors import KaldiError
 from kaldi_local.session import Session, SessionPool
 from promptsv.calibration import Threshold
@@ -61,7 +63,9 @@ class Verifier:
         replace: bool = False,
     ) -> Enrollment:
         """Store a voiceprint. With a text for each recording, the recordings are checked too."""
-        is_one = isinstance(recordings, str | os.PathLike) or is_array_with_rate(recordings)
+        is_one = isinstance(recordings, str | os.PathLike | np.ndarray) or is_array_with_rate(
+            recordings
+        )
         audio = cast(list[Audio], [recordings] if is_one else list(cast(Iterable, recordings)))
         said = [texts] if isinstance(texts, str) else [] if texts is None else list(texts)
         with self._session() as session:

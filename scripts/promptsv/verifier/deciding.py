@@ -9,9 +9,6 @@ from promptsv.scoring.scores import Scores
 from promptsv.verifier.folder import Models
 from promptsv.verifier.hearing import Hearing
 from promptsv.verifier.results import Reason, Verdict
-from promptsv.voice.model import speech_seconds
-
-_NO_SPEECH_SECONDS = 0.1
 
 
 def choose_threshold(models: Models, false_accept_rate: float) -> Threshold:
@@ -36,7 +33,7 @@ def decide(hearing: Hearing, voiceprint: np.ndarray, prompt: str, threshold: flo
     llrs = np.append(models.voice.score([voiceprint], [hearing.representation]), match.llr)
     parts = Scores.of(llrs).score.astype(np.float64)
     score, (voice, text) = float(joint_llr(list(parts))), parts.tolist()
-    if speech_seconds(hearing.representation) < _NO_SPEECH_SECONDS:
+    if hearing.is_speechless:
         reason = Reason.NO_SPEECH
     elif score > threshold:
         reason = None

@@ -16,8 +16,7 @@ from promptsv.verifier.results import Enrollment
 from promptsv.voice.model import speech_seconds
 
 MOST_RECORDINGS = 200
-_LEAST_RECORDING_SECONDS = 0.1
-_LEAST_SECONDS, _ADVISED_SECONDS = 2, 8
+_LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
 # Below the first LLR a text is doubtful, and below the second it is wrong.
 _DOUBTFUL_TEXT, _WRONG_TEXT = 0, -3
 
@@ -35,7 +34,7 @@ def make_voiceprint(
             check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
         hearing = Hearing(models, session, samples_of(audio, rate, limits.MAX_SECONDS))
         unusable = unusable_reason(hearing.samples, rate)
-        if unusable or speech_seconds(hearing.representation) < _LEAST_RECORDING_SECONDS:
+        if unusable or hearing.is_speechless:
             what = "is too short" if unusable is Rejection.TOO_SHORT else "holds no speech"
             faults.append(f"{name} {what}. Record it again, or leave it out.")
             continue
@@ -68,6 +67,7 @@ def _check_counts(recordings: int, texts: int) -> None:
 
 def _judge_amount(seconds: float) -> Iterator[str]:
     advice = f"Add recordings, to {_ADVISED_SECONDS} s of speech or more."
+    seconds = round(seconds, 1)
     if seconds < _LEAST_SECONDS:
         raise PromptsvError(f"{seconds:.1f} s is too little speech for a voiceprint. {advice}")
     if seconds < _ADVISED_SECONDS:

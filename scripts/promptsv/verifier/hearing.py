@@ -6,6 +6,7 @@ from functools import cached_property
 from numbers import Real
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.session import Session
@@ -14,10 +15,17 @@ from promptsv.inputs.audio import conform, duration, read_audio
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.lexicon import Lexicon
 from promptsv.spelling import spell
-from promptsv.text.evidence import Heard, evidence
+from promptsv.text.bands import log_spectrum
+from promptsv.text.evidence import evidence
 from promptsv.verifier.folder import Models
 from promptsv.verifier.results import Word
 from promptsv.voice.embedding import FILTER_BANKS
+from promptsv.voice.model import speech_seconds
+
+_LEAST_SPEECH_SECONDS = 0.1
+# Over tenths of a second, a band's log energy ranges by 1 to 2 in steady noise, by 3 to 4 in
+# speech under noise that is as loud, and by 5 or more in other speech.
+_BLOCK_FRAMES, _STEADY_RANGE = 10, 2.2
 
 type Audio = str | os.PathLike[str] | tuple[np.ndarray, int]  # a file, or samples and their rate
 
@@ -76,11 +84,10 @@ class Hearing:
         return self.session.features(self.models.voice_front_end, self.samples)
 
     @cached_property
-    def heard(self) -> Heard:
-        front_end = self.models.text_front_end
-        if front_end == self.models.voice_front_end:
-            return self.models.text.hear(self._voice_cepstra)
-        return self.models.text.hear(self.session.features(front_end, self.samples))
+    def _text_cepstra(self) -> np.ndarray:
+        if self.models.text_front_end == self.models.voice_front_end:
+            return self._voice_cepstra
+        return self.session.features(self.models.text_front_end, self.samples)
 
     @cached_property
     def representation(self) -> np.ndarray:
@@ -90,13 +97,22 @@ class Hearing:
             embedding = self.models.embedder(self.session.features(FILTER_BANKS, samples))
         return self.models.voice.represent(self._voice_cepstra, embedding)
 
+    @property
+    def is_speechless(self) -> bool:
+        """The networks take any steady sound for speech, since they hear it without its level."""
+        spectrum = log_spectrum(self._text_cepstra, self.models.text_front_end.mel_bins)
+        blocks = sliding_window_view(spectrum, _BLOCK_FRAMES, axis=0)[::_BLOCK_FRAMES].mean(axis=2)
+        is_steady = bool(np.ptp(blocks, axis=0).mean() < _STEADY_RANGE)
+        return is_steady or speech_seconds(self.representation) < _LEAST_SPEECH_SECONDS
+
     def match(self, text: str) -> TextMatch | None:
         """None if the recording has too few frames for the words."""
         models, spelling = self.models, spell(self.models.lexicon, text)
-        alignment = self.session.align(spelling, self.heard.log_likelihoods)
+        heard = models.text.hear(self._text_cepstra)
+        alignment = self.session.align(spelling, heard.log_likelihoods)
         if alignment is None:
             return None
-        found = evidence(models.hmm, self.heard, spelling, alignment)
+        found = evidence(models.hmm, heard, spelling, alignment)
         times, scores = (found.word_frames / FRAMES_PER_SECOND).tolist(), 0 - found.word_gaps
         words = zip(models.lexicon.words(text), times, scores.tolist(), strict=True)
         return TextMatch(

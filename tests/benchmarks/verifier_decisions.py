@@ -1,0 +1,79 @@
+"""How often a verifier accepts the right answers of a dataset, and wrong ones made from them.
+
+python -m tests.benchmarks.verifier_decisions VERIFIER DATASET [LIST [ANSWERS]]
+"""
+
+import csv
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from promptsv import Verifier
+from promptsv.inputs.audio import read_audio
+from promptsv.inputs.dataset import read_data_dir, read_enrollments
+from promptsv.verifier.folder import read_manifest
+from promptsv.verifier.prompts import SMALL_VOCABULARY
+from tests.wrong_answers import RATE, counting, with_wrong_words, without_speech, word_pieces
+
+
+def _drawn_trials(path, kind, count, rng):
+    with path.open() as file:
+        rows = [row for row in csv.DictReader(file, dialect="excel-tab") if row["type"] == kind]
+    return [rows[n] for n in rng.permutation(len(rows))[:count]]
+
+
+def verdicts(folder, dataset, trial_list="clean", answers=200):
+    """Each kind of answer, and the verdict on it."""
+    rng, vocabulary = np.random.default_rng(0), read_manifest(folder)["prompt_words"]
+    utterances = {u.id: u for u in read_data_dir(dataset / "eval", False)}
+    enrollments, trials = read_enrollments(dataset), dataset / f"trials/{trial_list}.tsv"
+
+    def samples(id_):
+        return read_audio(utterances[id_].clip, RATE)
+
+    with tempfile.TemporaryDirectory() as store, Verifier(folder, store) as verifier:
+
+        def verify(model, audio, prompt):
+            if model not in verifier.names():
+                verifier.enroll(model, [(samples(id_), RATE) for id_ in enrollments[model]])
+            return verifier.verify(model, (audio, RATE), prompt)
+
+        def everything_said(model, answer, prompt):
+            """Of digits, a count; of sentences, all of the person's, the right one among them."""
+            own = enrollments[model]
+            if len(vocabulary) > SMALL_VOCABULARY:
+                return np.concatenate([*map(samples, own[:3]), answer, *map(samples, own[3:6])])
+            words = verify(model, samples(own[0]), utterances[own[0]].text).words
+            pieces = zip((w.word for w in words), word_pieces(samples(own[0]), words), strict=True)
+            return counting(dict(sorted(pieces, key=lambda pair: pair[0])), len(prompt.split()))
+
+        for row in _drawn_trials(trials, "imposter-correct", 5 * answers, rng):
+            yield "another person", verify(row["model"], samples(row["utterance"]), row["prompt"])
+        for number, row in enumerate(_drawn_trials(trials, "target-correct", answers, rng)):
+            model, prompt, answer = row["model"], row["prompt"], samples(row["utterance"])
+            right = verify(model, answer, prompt)
+            yield "right answer", right
+            wrong = {"replay for a fresh prompt": (answer, verifier.prompt())}
+            if len(right.words) > 2:
+                wrong |= with_wrong_words(answer, right.words, vocabulary, rng)
+            if number % 4 == 0:
+                wrong["long recording"] = everything_said(model, answer, prompt), prompt
+                wrong |= {name: (sound, prompt) for name, sound in without_speech(rng).items()}
+            for name, case in wrong.items():
+                yield name, verify(model, *case)
+
+
+def main(folder, dataset, trial_list="clean", answers=200):
+    by_kind = defaultdict(list)
+    for kind, verdict in verdicts(Path(folder), Path(dataset), trial_list, int(answers)):
+        by_kind[kind].append(verdict)
+    print(f"threshold {verdict.threshold:.2f}\nanswer\taccepted\tof\thighest score")
+    for kind, own in by_kind.items():
+        print(f"{kind}\t{sum(map(bool, own))}\t{len(own)}\t{max(v.score for v in own):.1f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,82 @@
+import tempfile
+
+import numpy as np
+import pytest
+import soundfile
+
+from promptsv import AlreadyEnrolled, PromptsvError
+from promptsv.corpora.synthesis import synthesise
+from tests.wrong_answers import RATE, without_speech
+
+
+@pytest.fixture
+def recorded(people):
+    return people.enrollment(people.names[0])
+
+
+def test_texts_check_the_recordings_and_change_no_score(empty, recorded, people):
+    assert empty.enroll("with", *recorded).notes == ()
+    empty.enroll("without", [soundfile.read(path) for path in recorded[0]])
+    _, *answer = people.claims("target-correct")[0]
+    assert empty.verify("with", *answer) == empty.verify("without", *answer)
+
+
+def test_little_speech_and_unsaid_digits_are_noted(empty):
+    text = "zero one two three four five six seven zero one"
+    enrollment = empty.enroll("ada", (synthesise(text, 12), RATE), text)
+    little, unsaid = enrollment.notes
+    assert f"{enrollment.speech_seconds:.1f} s is too little speech" in little
+    assert "never said: eight, nine." in unsaid
+
+
+def test_far_too_little_speech_is_refused(empty):
+    with pytest.raises(PromptsvError, match="too little speech"):
+        empty.enroll("ada", (synthesise("one two", 12), RATE))
+    assert empty.names() == []
+
+
+def test_each_recording_that_does_not_match_its_text_is_named(empty, recorded):
+    files, (first, second, third) = recorded
+    with pytest.raises(PromptsvError, match="does not match its text") as raised:
+        empty.enroll("ada", files, [third, second, first])
+    assert [str(path) in str(raised.value) for path in files] == [True, False, True]
+    assert empty.names() == []
+
+
+@pytest.mark.parametrize("kind", ["silence", "white noise", "tone"])
+def test_a_recording_without_speech_is_refused(empty, recorded, kind):
+    sound = without_speech(np.random.default_rng(0))[kind]
+    with pytest.raises(PromptsvError, match="recording 4 holds no speech"):
+        empty.enroll("ada", [*recorded[0], (sound, RATE)])
+
+
+def test_wrong_counts_and_texts_are_refused(empty, recorded):
+    files, texts = recorded
+    for arguments, message in [
+        (([],), "0 recordings"),
+        ((files, texts[:2]), "one text for each recording"),
+        ((files, [*texts[:2], ""]), "has no words"),
+        ((np.ones(RATE),), r"\(samples, rate\)"),
+    ]:
+        with pytest.raises(PromptsvError, match=message):
+            empty.enroll("ada", *arguments)
+
+
+def test_a_voiceprint_is_replaced_only_on_request(empty, people):
+    (first, *answer), second = people.claims("target-correct")[0], people.names[1]
+    empty.enroll("ada", *people.enrollment(first))
+    with pytest.raises(AlreadyEnrolled):
+        empty.enroll("ada", *people.enrollment(second))
+    assert empty.verify("ada", *answer)
+    empty.enroll("ada", *people.enrollment(second), replace=True)
+    assert not empty.verify("ada", *answer)
+    empty.delete("ada")
+    assert empty.names() == []
+
+
+def test_no_temporary_file_holds_anything(empty, recorded, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    empty.enroll("ada", *recorded)
+    empty.verify("ada", recorded[0][0], recorded[1][0])
+    assert [path.name for path in tmp_path.rglob("*")] == ["store", "ada.voiceprint"]
