@@ -53,7 +53,7 @@ systems:
 # Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
 front_ends:
   fine: {mel_bins: 80, cepstra: 60} # resolves the harmonics of the pitch
-  paper: {mel_bins: 23, cepstra: 20}
+  paper: {mel_bins: 40, cepstra: 20}
 
 # Background models. A key that a model leaves out comes from `hmm`.
 models:

@@ -12,6 +12,7 @@ from kaldi_local.runner import In, stream
 
 FRAMES_PER_SECOND = 100
 _PEAK = 30_000
+_LEAST_VARIANCE = 1e-6  # a steady tone has none
 # Kaldi's own dither is random. A fixed one is reproducible and still gives digital silence a
 # variance. RandomState's stream is frozen, so stored models keep their features.
 _DITHER = np.random.RandomState(0).standard_normal(1 << 15).astype(np.float32)
@@ -41,8 +42,9 @@ def wav_bytes(samples: np.ndarray, rate: int) -> bytes:
     """Mono float samples as the 16-bit WAV that Kaldi reads, at a fixed peak level and dithered."""
     peak = max(float(samples.max()), -float(samples.min()), 1e-9)
     scaled = samples * np.float32(_PEAK / peak)
-    scaled += np.resize(_DITHER, len(scaled))
-    data = np.rint(scaled, out=scaled).astype("<i2").tobytes()
+    for start in range(0, len(scaled), len(_DITHER)):
+        scaled[start : start + len(_DITHER)] += _DITHER[: len(scaled) - start]
+    data = np.rint(scaled, out=scaled).astype("<i2").data.cast("B")
     fields = (36 + len(data), b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", len(data))
     return b"RIFF" + struct.pack("<I8sIHHIIHH4sI", *fields) + data
 
@@ -82,3 +84,14 @@ def with_deltas(static: np.ndarray, order: int = 2) -> np.ndarray:
         if margin:
             padded = (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
     return result
+
+
+def standardised(features: np.ndarray) -> np.ndarray:
+    """Zero mean and unit variance over the utterance, as `apply-cmvn --norm-vars` gives.
+
+    Noise and reverberation flatten the cepstra's movements, and this restores their range.
+    """
+    centred = features - np.einsum("td->d", features) / len(features)
+    variance = np.einsum("td,td->d", centred, centred) / len(features)
+    centred *= np.maximum(variance, _LEAST_VARIANCE) ** -0.5
+    return centred

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from kaldi_local.features import with_deltas
+from kaldi_local.features import standardised, with_deltas
 from kaldi_local.gaussians import Gaussians, read_gaussians
 from kaldi_local.phones import SILENCE, PhoneSet
 
@@ -18,8 +18,8 @@ type Transform = np.ndarray | None  # MLLT: [dimensions, dimensions]
 
 
 def model_features(static: np.ndarray, cepstra: int, transform: Transform) -> np.ndarray:
-    """The first cepstra with their derivatives, transformed. -> [frames, 3 x cepstra]"""
-    features = with_deltas(static[:, :cepstra])
+    """First cepstra and their derivatives, normalised and transformed. -> [frames, 3 x cepstra]"""
+    features = standardised(with_deltas(static[:, :cepstra]))
     return features if transform is None else features @ transform.T
 
 

@@ -190,8 +190,10 @@ class Trainer:
             subset = self.subset(blocks, recipe.gaussians)
             self.iterate(subset, recipe.triphone_iterations, recipe.gaussians, recipe.realign_every)
             self.realign(blocks)
-        for _ in range(2):
-            self.estimate(blocks, recipe.gaussians)
+        # Growth shares the Gaussians out anew each time and takes none away, so it overshoots.
+        most = max(recipe.gaussians, len(self.hmm.gaussians.sizes))
+        self.estimate(blocks, recipe.gaussians, f"--mix-down={most}")
+        self.estimate(blocks, 0)
         return blocks
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from kaldi_local.model import Hmm
 from kaldi_local.runner import In, run
 from kaldi_local.statistics import mixture_bytes
 from promptsv.corpora.demo import DemoSize, write_demo
+from promptsv.scoring import methods
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.speakers import SpeakerModels
 from promptsv.steps.job import Job
@@ -30,6 +32,12 @@ class Run:
     results: Path
     dataset: str
     background: Path
+
+    @classmethod
+    def of(cls, results, dataset):
+        """Of the backgrounds in `results`, only this dataset's may have a UBM."""
+        (gmms,) = results.glob("_shared/backgrounds/*/gmms")
+        return cls(results, dataset, gmms.parent)
 
     @property
     def work(self):
@@ -57,26 +65,33 @@ class Run:
     def speakers(self, model):
         return SpeakerModels(self.files(f"speakers/{model}/mllr-map/*.npy"))
 
+    def gmm_speakers(self, name):
+        return SpeakerModels(self.files(f"gmm-speakers/{name}/*.npy"))
+
     def scores(self, system, trials="test"):
         return Scores.load(self.work / f"shard-scores/{trials}/{system}/0.npz")
 
-    def rescored(self, lattices, output, trials="test", shard=0, model="cd", **options):
-        """The scores of one shard under `lattice`, with this archive in place of the run's."""
+    def rescored(self, system, files, shard="0", **options):
+        """One shard under `lattice`, `one-best` or `gmm-ubm`, with other input files or options."""
+        paths, folder = self.files("lattices/cd/*.paths.ark.gz"), self.hmm("cd").folder
         inputs = {
-            "trials": [self.work / "trials" / trials],
+            "trials": [self.work / "trials/test"],
             "eval_features": self.files("features/paper/*.ark"),
             "eval_unusable": self.files("features/paper/*.json"),
-            "model": [self.hmm(model).folder],
-            "speakers": self.files(f"speakers/{model}/mllr-map/*.npy"),
-            "decoder": [self.hmm("cd").folder],
-            "decoder_lattices": [lattices],
-            "decoder_paths": self.files("lattices/cd/*.paths.ark.gz"),
-            "best_paths": self.files("lattices/cd/*.paths.ark.gz"),
+            "model": [folder],
+            "speakers": self.files("speakers/cd/mllr-map/*.npy"),
+            "decoder": [folder],
+            "decoder_lattices": self.files("lattices/cd/*.ark"),
+            "decoder_paths": paths,
+            "best_paths": paths,
+            "gmm": [self.background / "gmms/ubm.npz"],
+            "gmm_speakers": self.files("gmm-speakers/ubm/*.npy"),
         }
-        system = {"scoring": "lattice", "keep_silence": False, "acoustic_scale": 0.1} | options
-        outputs = {"shard_scores": output}
-        score_shard(Job({"trial_shard": str(shard)}, inputs, outputs, {"system": system}, 1))
-        return Scores.load(output)
+        settings = {"system": {"scoring": system, **methods.load(system).options, **options}}
+        with NamedTemporaryFile(suffix=".npz") as file:
+            outputs = {"shard_scores": Path(file.name)}
+            score_shard(Job({"trial_shard": shard}, inputs | files, outputs, settings, 1))
+            return Scores.load(outputs["shard_scores"])
 
 
 def run_lattice_systems(workspace, digits):
@@ -91,7 +106,8 @@ def run_lattice_systems(workspace, digits):
             "ci": {"monophone_iterations": 4, "state_gaussians": 4},
             "cd": {"triphone_iterations": 2, "state_gaussians": 2},
         },
-        "search": {"lattice_beam": 6},
+        # Generated speech is so clear that only a wide search finds a second path.
+        "search": {"decode_beam": 30, "lattice_beam": 15},
         "datasets": {
             "mandarin": {"path": str(mandarin), "units": "phones", "systems": SYSTEMS},
             "digits": {"path": str(digits), "systems": ["lattice-ci"]},
@@ -99,9 +115,7 @@ def run_lattice_systems(workspace, digits):
     }
     targets = ["results/mandarin/report.html", "results/digits/scores/test/lattice-ci.txt"]
     snakemake(workspace / "lattice-run", settings, "--", *targets)
-    results = workspace / "lattice-run" / "results"
-    (gmms,) = results.glob("_shared/backgrounds/*/gmms")
-    return Run(results, "mandarin", gmms.parent)
+    return Run.of(workspace / "lattice-run" / "results", "mandarin")
 
 
 def _sentence(rng):
@@ -112,6 +126,10 @@ def kaldi_model(hmm, means):
     """The model file of a speaker."""
     transitions = hmm.model.read_bytes().partition(b"<DiagGMM> ")[0]
     return In([transitions, mixture_bytes(hmm.gaussians.with_means(means))])
+
+
+def kaldi_gmm(gmm, means):
+    return In([b"\0B", mixture_bytes(gmm.gaussians.with_means(means))])
 
 
 def lattice_archive(store, keys):

@@ -98,7 +98,7 @@ class Experiment:
     def report(self, label, scores, combine=lambda scores: scores):
         target = self.split.is_target
         fused = {name: combine(raw) for name, raw in scores.items()}
-        cells = [f"{name} {100 * eer(s[target], s[~target]):.2f}" for name, s in fused.items()]
+        cells = [f"{name} {eer(s[target], s[~target]):.2f}" for name, s in fused.items()]
         print(f"{label:32}", *cells, sep=" | ", flush=True)
 
     def report_model(self, label, model, raw):

@@ -83,4 +83,5 @@ def test_map_of_a_ubm_follows_the_formula(lattice_run):
     joint = ubm.weights * np.sqrt(ubm.precisions.prod(axis=1, dtype=float)) * np.exp(-exponents / 2)
     posteriors = joint / joint.sum(axis=1, keepdims=True)
     expected = (4 * ubm.means + posteriors.T @ x) / (4 + posteriors.sum(axis=0)[:, None])
-    assert adapted_means(ubm, x, 4) == pytest.approx(expected, abs=0.02)
+    # In standard deviations. Kaldi is told to skip all but each frame's best Gaussians.
+    assert np.abs((adapted_means(ubm, x, 4) - expected) * np.sqrt(ubm.precisions)).max() < 0.01

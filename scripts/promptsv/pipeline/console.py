@@ -45,6 +45,7 @@ class Console:
         self._is_calm = not (asked.dryrun or asked.verbose or asked.printshellcmds)
         self._started: dict[int, str] = {}
         self._failed: dict[int, list[str]] = {}
+        logging.raiseExceptions = False  # A full disk would give a traceback for each log line.
         for handler in logger.handlers:
             if handler.name == "DefaultStreamHandler" and workflow.is_main_process:
                 handler.filters.insert(0, self._shown)
@@ -75,7 +76,8 @@ class Console:
         reports: dict[str, str] = {}
         for job, logs in self._failed.items():
             places = "".join(f"\nThe log is {Path(log).absolute()}" for log in logs)
-            unknown = f"{self._started.get(job, 'a job')} was killed, or could not write its log."
+            name = self._started.get(job, "a job")
+            unknown = f"{name} was killed, perhaps for lack of memory, or could not write its log."
             reports.setdefault(_logged_error(logs) or unknown, places)
         for message, places in reports.items():
             print(f"\n{ERROR_MARK}{message}{places}", file=sys.stderr)

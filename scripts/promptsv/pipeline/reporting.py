@@ -73,12 +73,12 @@ class Reporting:
         return used
 
     def hmm_inputs(self, w: Wildcards) -> dict[str, list[str]]:
-        """The systems' HMMs and enrollments, and what it takes to align with the first HMM."""
+        """The systems' HMMs and enrollments, and what it takes to align a recording."""
         found: dict[str, list[str]] = {}
         for name, system in self._used(w["dataset"]).items():
-            if "speakers" in methods.load(system["scoring"]).needs:
-                first = () if found else ("rate", "lexicon", "eval_features")
-                for file, finder in self.plan.needs("model", "enrollment", *first).items():
+            if "model" in system:
+                adapted = ["enrollment"] if "adaptation" in system else []
+                for file, finder in self.plan.needs("rate", "lexicon", "model", *adapted).items():
                     paths = finder({"dataset": w["dataset"], "system": name})
                     found[file] = list(dict.fromkeys(found.get(file, []) + paths))
         return found

@@ -8,17 +8,16 @@ import numpy as np
 
 from kaldi_local.gaussians import Gaussians, expanded
 from promptsv.scoring.by_state import ByState
-from promptsv.scoring.rescoring import ScoredPath, mean_shifts
+from promptsv.scoring.rescoring import ScoredPath, log_sum_exp, mean_shifts
 
 _FRAMES_AT_ONCE = 512
-_LARGEST_LOG_RATIO = 80  # what single precision can hold
 
 
 @dataclass(frozen=True)
 class SelectedFrames(ScoredPath):
-    """`pdfs` and `posteriors` are [frames x top]: each frame's best Gaussians and their shares."""
+    """`pdfs` [frames x top] are each frame's best Gaussians."""
 
-    posteriors: np.ndarray
+    log_posteriors: np.ndarray  # [frames, top], among those Gaussians
 
     @classmethod
     def of(
@@ -35,17 +34,14 @@ class SelectedFrames(ScoredPath):
                 best[part, rank] = chosen = joint.argmax(axis=1)
                 logs[part, rank] = joint[rows, chosen]
                 joint[rows, chosen] = -np.inf
-        shares = np.exp(logs - logs[:, :1])
-        shares /= shares.sum(axis=1, keepdims=True)
-        return cls(key, features, best.ravel(), models, shares.ravel())
+        logs -= logs[:, :1].copy()
+        return cls(key, features, best.ravel(), models, logs - log_sum_exp(logs.T)[:, None])
 
 
 def mean_ratios(
     gaussians: Gaussians, means: np.ndarray, tests: Sequence[SelectedFrames]
 ) -> np.ndarray:
     """The mean over frames of log P(frame | speaker) - log P(frame | UBM). -> [tests, models]"""
-    from scipy.sparse import csr_array
-
     x = np.concatenate([test.features for test in tests])
     x = np.hstack([x, np.ones((len(x), 1), np.float32)])
     grouped = ByState.of(np.concatenate([test.pdfs for test in tests]))
@@ -53,13 +49,11 @@ def mean_ratios(
     ratios = np.empty((len(grouped.order), len(means)), np.float32)
     for gaussian, run in grouped.runs.items():
         (shifts,) = mean_shifts(gaussians, slice(gaussian, gaussian + 1), means)
-        logs = np.matmul(x[grouped.order[run] // top], shifts.T, out=ratios[run])
-        np.exp(logs.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO, out=logs), out=logs)
-    posteriors = np.concatenate([test.posteriors for test in tests])
-    by_frame = (
-        csr_array((posteriors, grouped.places, np.arange(0, len(grouped.order) + 1, top))) @ ratios
-    )
-    ends = np.cumsum([len(test.features) for test in tests])
-    return np.array(
-        [own.mean(axis=0) for own in np.split(np.log(by_frame, out=by_frame), ends[:-1])]
-    )
+        np.matmul(x[grouped.order[run] // top], shifts.T, out=ratios[run])
+    ends = np.cumsum([len(test.pdfs) for test in tests])
+    scores = []
+    for test, places in zip(tests, np.split(grouped.places, ends[:-1]), strict=True):
+        joint = ratios[places.reshape(-1, top).T]
+        joint += test.log_posteriors.T[..., None]
+        scores.append(log_sum_exp(joint).mean(axis=0))
+    return np.array(scores)

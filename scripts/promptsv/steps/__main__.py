@@ -1,5 +1,6 @@
 """Runs one job of the workflow, which is described on standard input."""
 
+import errno
 import itertools
 import json
 import logging
@@ -88,6 +89,7 @@ def _costs(started: float) -> dict[str, float]:
 
 def _fail(log: Path, message: str) -> NoReturn:
     """The run shows the message from the log when it ends, even if this job ran on another node."""
+    logging.shutdown()  # Lines that a full disk held back would overwrite the message.
     try:
         with log.open("a") as file:
             print(f"{ERROR_MARK}{message}", file=file)
@@ -107,8 +109,13 @@ def main() -> None:
         threading.Thread(target=_show_signs_of_life, daemon=True).start()
         _run(call)
         write_json(log.with_suffix(".json"), {"step": step, **_costs(started)})
-    except (PromptsvError, KaldiError, OSError) as error:
+    except (PromptsvError, KaldiError) as error:
         _fail(log, str(error))
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        _fail(
+            log, f"{error}. Make room, and run the same command again." if is_full else str(error)
+        )
     except KeyboardInterrupt:
         _fail(log, f"{step} was cancelled or ran out of time.")
     except MemoryError:

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from kaldi_local.archives import MatrixStore
-from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd, extract
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.search import align, successes
@@ -12,6 +11,7 @@ from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summary import ListSummary, WorstTrial
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.rejection import REJECTING_SCORE
 from promptsv.spelling import spell_transcripts
 from promptsv.steps.job import Job, read_json
 from promptsv.steps.recordings import eval_utterances
@@ -21,17 +21,17 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
     trials = _worst_trials(lists)
     if not trials or "model" not in job.inputs:
         return []
-    hmm, store = Hmm.load(job.inputs["model"][0]), MatrixStore(job.inputs["eval_features"])
-    utterances, rate = eval_utterances(job), read_json(job.input("rate"))
-    key_of = {utterance.id: key for key, utterance in enumerate(utterances)}
-    keys = [key_of[trial.utterance] for trial in trials]
+    config, model = job.settings["config"], job.inputs["model"][0]
+    hmm, rate = Hmm.load(model), read_json(job.input("rate"))
+    clips = {utterance.id: utterance.clip for utterance in eval_utterances(job)}
+    audio = [read_audio(clips[trial.utterance], rate) for trial in trials]
+    front_end = FrontEnd(rate, **config["front_ends"][config["models"][model.name]["front_end"]])
+    cepstra = dict(extract(front_end, enumerate(audio)))
     prompts = enumerate(trial.prompt for trial in trials)
     spellings = spell_transcripts(Lexicon.load(job.input("lexicon")), prompts)
     graphs = dict(zip(spellings, compile_prompts(hmm, list(spellings.values())), strict=True))
-    beam = job.settings["config"]["search"]["align_beam"]
-    found = align(
-        hmm, graphs, graphs.__getitem__, lambda n: hmm.log_likelihoods(store[keys[n]]), beam
-    )
+    beam = config["search"]["align_beam"]
+    found = align(hmm, graphs, graphs.__getitem__, lambda n: hmm.log_likelihoods(cepstra[n]), beam)
 
     names, views = {number: name for name, number in hmm.phones.ids.items()}, []
     for number, alignment in successes(found):
@@ -41,19 +41,19 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
             for start, end in zip(starts, [*starts[1:], len(alignment)], strict=True)
             if (phone := hmm.phone_of[alignment[start]]) in names
         ]
-        samples = read_audio(utterances[keys[number]].clip, rate)
+        samples = audio[number]
         picture = spectrogram_jpeg(samples, rate)
         views.append(AlignmentView(trials[number], len(samples) / rate, picture, segments))
     return views
 
 
 def _worst_trials(lists: Sequence[ListSummary]) -> list[WorstTrial]:
-    """From the first list with prompts and types."""
+    """From the first list with prompts and types. A rejected trial has no alignment to show."""
     for summary in lists:
         for system in summary.systems:
             worst: dict[str, WorstTrial] = {}
             for trial in system.diagnosis.trials if system.diagnosis else []:
-                if trial.prompt:
+                if trial.prompt and trial.score > REJECTING_SCORE:
                     worst.setdefault(trial.type, trial)
             if worst:
                 return list(worst.values())

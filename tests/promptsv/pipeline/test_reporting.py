@@ -16,7 +16,7 @@ def reporting(tmp_path):
     def reporting(*datasets):
         entry = {"path": str(tmp_path), "systems": ["si-alignment"]}
         settings = {"results": str(tmp_path), "datasets": dict.fromkeys(datasets, entry)}
-        return Reporting(Plan(settings, [], lambda key: None))
+        return Reporting(Plan(settings, [], lambda corpus: None, lambda dataset: None))
 
     return reporting
 

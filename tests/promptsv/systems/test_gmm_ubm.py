@@ -5,10 +5,8 @@ import pytest
 
 from kaldi_local.archives import read_matrices
 from kaldi_local.runner import In, run
-from kaldi_local.statistics import mixture_bytes
 from promptsv.scoring.shard import TrialShard
-from promptsv.scoring.speakers import SpeakerModels
-from tests.lattice_run import feature_archive
+from tests.lattice_run import feature_archive, kaldi_gmm
 
 
 @pytest.mark.parametrize(("system", "name"), [("gmm-ubm", "ubm"), ("gmm-ubm-mllt", "ubm-mllt")])
@@ -17,10 +15,7 @@ def test_scores_are_kaldis_on_the_top_five_gaussians(lattice_run, system, name):
     trials = TrialShard.load(lattice_run.work / "trials/test/0.npz")
     features = {key: gmm.features(store[key]) for key in trials.recordings}
 
-    def model(means):
-        return In([b"\0B", mixture_bytes(gmm.gaussians.with_means(means))])
-
-    ubm = model(gmm.gaussians.means)
+    ubm = kaldi_gmm(gmm, gmm.gaussians.means)
     top = In(
         [run(["gmm-gselect", "--n=5", ubm, feature_archive(features), "ark:-"])], "--gselect=ark:"
     )
@@ -29,8 +24,8 @@ def test_scores_are_kaldis_on_the_top_five_gaussians(lattice_run, system, name):
         output = run(["gmm-global-get-frame-likes", top, file, feature_archive(features), "ark:-"])
         return {key: frames.mean() for key, frames in read_matrices(io.BytesIO(output))}
 
-    speakers = SpeakerModels(lattice_run.files(f"gmm-speakers/{name}/*.npy")).means(range(4))
-    background, own = likelihoods(ubm), [likelihoods(model(means)) for means in speakers]
+    speakers = lattice_run.gmm_speakers(name).means(range(4))
+    background, own = likelihoods(ubm), [likelihoods(kaldi_gmm(gmm, means)) for means in speakers]
     expected = [
         own[m][u] - background[u] for m, u in zip(trials.model, trials.utterance, strict=True)
     ]

@@ -104,14 +104,12 @@ def test_forward_total_is_kaldis_on_real_lattices(lattice_run, model, scale):
 
 @pytest.mark.parametrize("keep_silence", [False, True])
 def test_lattice_of_one_path_gives_the_one_best_score(lattice_run, tmp_path, keep_silence):
-    (full,), single, out = (
-        lattice_run.files("lattices/cd/*.ark"),
-        tmp_path / "1",
-        tmp_path / "s.npz",
-    )
+    (full,), single = lattice_run.files("lattices/cd/*.ark"), tmp_path / "single.ark"
     run(["lattice-1best", "--acoustic-scale=0.1", In(full, "ark:"), Out(single, "ark:")])
     best, summed, one_path = (
-        lattice_run.rescored(archive, out, scoring=scoring, keep_silence=keep_silence).score
+        lattice_run.rescored(
+            scoring, {"decoder_lattices": [archive]}, keep_silence=keep_silence
+        ).score
         for archive, scoring in [(full, "one-best"), (full, "lattice"), (single, "lattice")]
     )
     assert one_path == pytest.approx(best, abs=1e-3)
@@ -139,7 +137,7 @@ def test_empty_and_missing_lattices_are_rejected_and_counted(lattice_run, tmp_pa
     damaged = [(key, broken.encoded(key)) for key in (empty, unfinished)]
     write_archive(tmp_path / "l.ark", entries(damaged + kept))
 
-    scores = lattice_run.rescored(tmp_path / "l.ark", tmp_path / "s.npz")
+    scores = lattice_run.rescored("lattice", {"decoder_lattices": [tmp_path / "l.ark"]})
     failed = np.isin(shard.utterance, [missing, empty, unfinished])
     expected = np.where(failed, REJECTING_SCORE, lattice_run.scores("lattice").score)
     assert scores.score == pytest.approx(expected, abs=1e-4)

@@ -1,0 +1,16 @@
+import pytest
+
+from tests.workflow.project import Project, linked_copy
+
+
+@pytest.fixture(scope="session")
+def finished(workspace, datasets):
+    """An undisturbed run of two datasets. A test may plan in it, and puts back what it changes."""
+    folder = workspace / "finished"
+    for name, dataset in datasets.items():
+        if not (folder / name).exists():
+            linked_copy(dataset, folder / name)
+    project = Project.of(folder, **{name: folder / name for name in datasets})
+    project = project.changed(datasets={"sentences": {"systems": ["si-alignment"]}})
+    project.run()
+    return project

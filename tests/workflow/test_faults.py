@@ -1,0 +1,120 @@
+"""After any fault, the same command finishes with the scores of an undisturbed run."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.workflow.project import Project, scores_in
+
+_POLL_SECONDS = 0.01
+
+
+@pytest.fixture
+def project(datasets, tmp_path):
+    return Project.of(tmp_path, digits=datasets["digits"])
+
+
+def unfinished_jobs(project):
+    """A job opens its log first, and writes its costs beside it last."""
+    logs = project.folder.glob("results/**/*.log")
+    return {log for log in logs if not log.with_suffix(".json").exists()}
+
+
+def kaldi_process(run, name):
+    """Wait until the run has started this program."""
+    while run.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            for process in run.children(recursive=True):
+                if process.name() == name:
+                    return process
+        time.sleep(_POLL_SECONDS)
+    pytest.fail(f"The run ended without {name}:\n{run.stdout.read()}")
+
+
+def test_the_run_is_killed_in_every_stage(project, finished):
+    hit = set()
+    while True:
+        with project.started() as run:
+            while run.poll() is None and not (running := unfinished_jobs(project) - hit):
+                time.sleep(_POLL_SECONDS)
+            if run.poll() is not None:
+                assert run.returncode == 0, run.stdout.read()
+                break
+            time.sleep(0.1)  # past the imports of most steps
+            os.killpg(run.pid, signal.SIGKILL)
+        hit |= running | unfinished_jobs(project)
+
+    stages = {re.search(r"/logs/([a-z-]+)", str(log))[1] for log in hit}
+    assert stages >= {"check", "features", "models", "speakers", "alignments", "decodings"}
+    assert stages >= {"shard-scores", "scores", "summaries", "det", "report"}
+    assert project.scores("digits") == finished.scores("digits")
+    assert not list(project.folder.rglob(".partial.*"))
+
+
+def test_kaldi_is_killed_and_then_fails_by_itself(project, finished):
+    with project.started("scores") as run:
+        kaldi_process(run, "align-compiled-mapped").kill()
+        output = run.communicate()[0]
+    assert run.returncode != 0
+    assert "align-compiled-mapped failed (Killed)" in output
+    assert "Traceback" not in output
+
+    project.run("scores")
+    assert project.scores("digits") == finished.scores("digits")
+
+    (loop,) = project.folder.glob("results/_shared/backgrounds/*/loops/hmm.fst")
+    made = loop.stat()
+    os.truncate(loop, 10)
+    os.utime(loop, ns=(made.st_atime_ns, made.st_mtime_ns))
+    failed = project.run("scores", "--forcerun", "decode", check=False)
+    assert failed.returncode != 0
+    kaldis_line = re.search(r"ERROR.*", failed.stdout)[0]
+    assert kaldis_line in Path(re.search(r"The log is (.*)", failed.stdout)[1]).read_text()
+    assert not list(project.folder.glob("results/digits/work/decodings/hmm/*"))
+
+
+def test_a_second_run_waits_and_then_stops_the_jobs_that_the_first_left(project, finished):
+    """The first run has another model size, which must not end up in the second one's results."""
+    other = project.changed(models={"hmm": {"monophone_iterations": 200}})
+    with other.started("scores") as first:
+        kaldi_process(first, "align-compiled-mapped")
+        with project.started("scores") as second:
+            assert any("Waiting for another run" in line for line in second.stdout)
+            first.kill()
+            assert "Stopping the jobs of an earlier run" in second.stdout.read()
+    assert second.returncode == 0
+    assert project.scores("digits") == finished.scores("digits")
+
+
+def test_the_disk_fills_again_and_again(project, finished, tmp_path):
+    """Snakemake's own records are on the small disk too."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    try:
+        subprocess.run([*private, "mount", "-t", "tmpfs", "disk", tmp_path], check=True)
+    except (OSError, subprocess.CalledProcessError):
+        pytest.skip("a small disk needs Linux's user and mount namespaces")
+    script = f"""
+        set -e
+        mkdir disk; mount -t tmpfs disk disk; cp settings.yaml disk; cd disk
+        for size in 40k 1m 3m 100m; do
+            mount -o remount,size=$size .
+            {shlex.join(project.command("scores"))} >../$size.out 2>&1 && break
+        done
+        cp -r results ..
+    """
+    subprocess.run([*private, "bash", "-c", script], cwd=tmp_path, check=True)
+
+    assert scores_in(tmp_path / "results/digits") == finished.scores("digits")
+    failures = [text for path in tmp_path.glob("*.out") if "error" in (text := path.read_text())]
+    assert len(failures) >= 2
+    for output in failures:
+        assert "No space left on device" in output
+        assert "Traceback" not in output

@@ -1,0 +1,216 @@
+"""Each change reruns exactly what depends on it, by Snakemake's own plan."""
+
+import shutil
+from itertools import product
+
+import pandas as pd
+import pytest
+
+from promptsv.inputs.text import DIGIT_NAMES
+from promptsv.pipeline.config import ROOT
+from tests.promptsv.corpora.files import burst, write_audio, write_files
+from tests.workflow.project import Project, linked_copy, replaced
+
+SYSTEMS = {"digits": ["si-alignment", "interpolated"], "sentences": ["si-alignment"]}
+
+
+def presenting(dataset):
+    return {f"{rule} {dataset}" for rule in ("tabulate", "plot_det", "write_report")}
+
+
+def scoring(dataset, systems=None, name="test"):
+    """The systems' scores, and all that follows from them."""
+    jobs = {
+        f"{rule} {dataset} {name} {system}"
+        for rule in ("score", "gather_scores")
+        for system in systems or SYSTEMS[dataset]
+    }
+    return jobs | {f"summarise_list {dataset} {name}"} | presenting(dataset)
+
+
+def aligning(dataset, name="test"):
+    jobs = {f"compile_prompts {dataset} {name} hmm si", f"align {dataset} {name} hmm"}
+    return jobs | scoring(dataset, name=name)
+
+
+def training(dataset):
+    jobs = {f"train_hmm {dataset} hmm", f"compile_loop {dataset} hmm", f"enroll {dataset} hmm map"}
+    decoding = {"decode digits hmm"} if dataset == "digits" else set()
+    return jobs | decoding | aligning(dataset)
+
+
+def test_a_second_run_does_nothing_whatever_the_cores(finished):
+    before = {path: path.stat().st_mtime_ns for path in finished.folder.glob("results/[!_]*/**/*")}
+    output = finished.run("--cores", "16").stdout
+    assert "Nothing to be done" in output
+    assert before == {path: path.stat().st_mtime_ns for path in before}
+
+
+def test_graphs_go_and_features_stay(finished):
+    work = finished.folder / "results/digits/work"
+    assert not list(work.rglob("*.fsts"))
+    assert (work / "features/paper/0.ark").is_file()
+
+
+def test_a_new_dataset_leaves_the_others_alone_and_shares_their_background(finished):
+    entry = {"path": str(finished.folder / "sentences"), "systems": ["si-alignment"]}
+    own = {"check sentences", "prepare_trials sentences test", "eval_features sentences paper"}
+    own |= {"enroll sentences hmm map"} | aligning("sentences")
+    plan = finished.changed(datasets={"third": entry}).plan()
+    assert plan == {job.replace("sentences", "third") for job in own}
+
+
+def test_a_new_list_retrains_nothing(finished):
+    trials = finished.folder / "digits/trials"
+    with replaced(trials / "new.tsv", (trials / "test.tsv").read_bytes()):
+        plan = finished.plan()
+    assert plan == {"check digits", "prepare_trials digits new"} | aligning("digits", "new")
+
+
+def test_a_changed_list_is_scored_again(finished):
+    path = finished.folder / "digits/trials/test.tsv"
+    with replaced(path, b"".join(path.read_bytes().splitlines(keepends=True)[:-1])):
+        plan = finished.plan()
+    assert plan == {"check digits", "prepare_trials digits test"} | aligning("digits")
+
+
+def test_a_list_saved_again_without_a_change_reruns_nothing(finished):
+    path = finished.folder / "digits/trials/test.tsv"
+    with replaced(path, path.read_bytes()):
+        assert finished.plan() == set()
+
+
+def test_a_new_system_uses_the_alignments_that_are_there(finished):
+    systems = {"even": {"scoring": "interpolated", "model": "hmm", "adaptation": "map"}}
+    datasets = {"digits": {"systems": [*SYSTEMS["digits"], "even"]}}
+    assert finished.changed(systems=systems, datasets=datasets).plan() == scoring(
+        "digits", ["even"]
+    )
+
+
+def test_tau_enrolls_and_scores_again_but_aligns_nothing(finished):
+    plan = finished.changed(adaptations={"map": {"tau": 5}}).plan()
+    assert plan == {job for d in SYSTEMS for job in {f"enroll {d} hmm map"} | scoring(d)}
+
+
+def test_a_changed_lexicon_retrains_but_extracts_no_features(finished):
+    path = finished.folder / "sentences/lexicon.txt"
+    with replaced(path, path.read_bytes() + b"the DH AA\n"):
+        plan = finished.plan()
+    assert plan == {"check sentences", "lexicon sentences"} | training("sentences")
+
+
+def test_a_plot_setting_only_redraws(finished):
+    plan = finished.changed(plots={"max_percent": 40}).plan()
+    assert plan == {f"{rule} {d}" for rule in ("plot_det", "write_report") for d in SYSTEMS}
+
+
+@pytest.mark.parametrize(
+    ("recording", "first_jobs", "then"),
+    [
+        (
+            "s12-t0",
+            {"eval_features digits paper", "enroll digits hmm map", "decode digits hmm"},
+            aligning("digits"),
+        ),
+        (
+            "s00-b0",
+            {
+                "sample_rate digits",
+                "background_features digits paper",
+                "eval_features digits paper",
+            },
+            training("digits"),
+        ),
+    ],
+    ids=["test", "background"],
+)
+def test_audio_replaced_under_the_same_name(finished, recording, first_jobs, then):
+    path = finished.folder / f"digits/wav/{recording}.wav"
+    with replaced(path, path.read_bytes()[:-2] + b"\x01\x02"):
+        assert finished.plan() == {"check digits"} | first_jobs | then
+
+
+def test_code_counts_but_not_its_comments_or_its_place(finished, tmp_path, monkeypatch):
+    for name in ("kaldi_local", "profiles", "scripts", "workflow"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "config.yaml", tmp_path)
+    moved = "--snakefile", shutil.copy(ROOT / "Snakefile", tmp_path)
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{tmp_path / 'scripts'}")
+
+    def append(module, line):
+        with (tmp_path / module).open("a") as file:
+            print(line, file=file)
+
+    append("kaldi_local/runner.py", "# A comment.")
+    append("scripts/promptsv/systems/interpolated.py", "CHANGED = True")
+    assert finished.plan(*moved) == scoring("digits", ["interpolated"])
+
+    # The step does not import this module itself.
+    append("kaldi_local/seeding.py", "CHANGED = True")
+    assert finished.plan(*moved) == training("digits") | training("sentences")
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("dataset-sentences", {"enroll sentences hmm map"} | scoring("sentences")),
+        ("models", {"enroll digits hmm map", "enroll sentences hmm map"}),
+    ],
+)
+def test_a_target_limits_the_run(finished, target, expected):
+    assert finished.changed(adaptations={"map": {"tau": 5}}).plan(target) == expected
+
+
+def test_targets_for_one_system_and_for_the_plots(finished):
+    changed = finished.changed(
+        systems={"si-alignment": {"keep_silence": True}}, plots={"max_percent": 40}
+    )
+    rules = ("score", "gather_scores")
+    expected = {f"{rule} {dataset} test si-alignment" for rule in rules for dataset in SYSTEMS}
+    assert changed.plan("system-si-alignment") == expected
+    plan = finished.changed(plots={"max_percent": 40}).plan("plots")
+    assert plan == {"plot_det digits", "plot_det sentences"}
+
+
+def test_what_was_dropped_or_changed_leaves_no_stale_score(finished, datasets, tmp_path):
+    """Starts from other audio, another tau, and a list and a system more than `finished` has."""
+    dataset = linked_copy(datasets["digits"], tmp_path / "digits")
+    project, results = Project.of(tmp_path, digits=dataset), tmp_path / "results/digits"
+    with (
+        replaced(dataset / "trials/dropped.tsv", (dataset / "trials/test.tsv").read_bytes()),
+        replaced(dataset / "wav/s12-t0.wav", (dataset / "wav/s13-t0.wav").read_bytes()),
+    ):
+        project.changed(
+            default_systems=["si-alignment-silence", *SYSTEMS["digits"]],
+            adaptations={"map": {"tau": 5}},
+        ).run()
+    assert len(project.scores("digits")) == 6
+
+    project.run()
+    assert project.scores("digits") == finished.scores("digits")
+    undisturbed = finished.folder / "results/digits"
+    metrics, expected = (pd.read_csv(f / "metrics.tsv", sep="\t") for f in (results, undisturbed))
+    pd.testing.assert_frame_equal(metrics, expected)
+    shown = (results / "report.html").read_text() + str([*results.glob("det/*")])
+    assert "si-alignment-silence" not in shown
+    assert "dropped" not in shown.replace(str(tmp_path), "")
+
+
+def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
+    plan = finished.changed(datasets={"digits": {"systems": ["interpolated"]}}).plan()
+    assert plan == {"summarise_list digits test"} | presenting("digits")
+
+
+def test_audio_replaced_in_a_corpus_imports_it_again(tmp_path):
+    """This importer joins recordings, so its dataset never names the one that is replaced."""
+    audio = write_audio(tmp_path / "one.wav", burst(0.1)).read_bytes()
+    takes = product(DIGIT_NAMES, (1, 2), range(1, 11))
+    files = {f"{word}/{speaker:08}_NO_{take:02}.wav": audio for word, speaker, take in takes}
+    corpus = write_files(tmp_path / "corpus", files)
+    entry = {"corpus": "arabic-digits", "path": str(corpus), "options": {"task": "passphrases"}}
+    project = Project(tmp_path, {"datasets": {"arabic": entry}})
+    project.run("checks")
+    assert project.plan("checks") == set()
+    write_audio(corpus / "six/00000002_NO_04.wav", burst(0.2))
+    assert "import_corpus" in {job.split()[0] for job in project.plan("checks")}

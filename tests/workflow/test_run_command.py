@@ -1,0 +1,76 @@
+"""`promptsv run` on what users bring: odd names, bare lists, a table of their own recordings."""
+
+import csv
+import html
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import yaml
+
+from promptsv.inputs.dataset import read_data_dir
+from tests.workflow.project import QUICK, linked_copy, scores_in
+
+ODD = """a b'c"d $(touch planted) `e`;f&g|h*[i]<temp>=,%é\\"""
+
+
+def promptsv_run(folder, *arguments):
+    (folder / "quick.yaml").write_text(yaml.safe_dump(QUICK))
+    command = [Path(sys.executable).with_name("promptsv"), "run", "--config", "quick.yaml"]
+    done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_odd_names_bare_lists_and_a_silent_recording(datasets, finished, tmp_path):
+    here, out = tmp_path / f"{ODD}{{here}}", f"{ODD}{{out}}"
+    dataset = linked_copy(datasets["digits"], here / f"{ODD}{{data}}")
+    rows = [line.split("\t") for line in (dataset / "trials/test.tsv").read_text().splitlines()]
+    (dataset / "trials/test.tsv").rename(dataset / f"trials/{ODD}.tsv")
+    (dataset / "trials/bare.tsv").write_text("".join(f"{row[0]}\t{row[1]}\n" for row in rows))
+    (dataset / "wav/s12-t0.wav").unlink()
+    soundfile.write(dataset / "wav/s12-t0.wav", np.zeros(16_000), 16_000)
+
+    done = promptsv_run(here, dataset.name, "--out", out, "--systems", "si-alignment")
+
+    results = here / out / f"{ODD}(data)"
+    undisturbed = finished.scores("digits")["test/si-alignment"].splitlines()
+    expected = [
+        [model, test, -100 if test == "s12-t0" else float(score)]
+        for model, test, score in map(str.split, undisturbed)
+    ]
+    (scores,) = scores_in(results).values()
+    assert [[m, u, float(score)] for m, u, score in map(str.split, scores.splitlines())] == expected
+    assert "si-alignment skipped bare, which has no prompts" in done.stdout
+    assert f"Report:    {results / 'report.html'}" in done.stdout
+    report = (results / "report.html").read_text()
+    assert "<temp>" not in report
+    assert f"Speaker verification on {ODD}" in html.unescape(report)
+    assert not list(tmp_path.rglob("planted"))
+
+
+def test_an_edited_table_and_its_replaced_audio_are_noticed(datasets, tmp_path):
+    shutil.copytree(datasets["digits"] / "wav", tmp_path / "wav")
+    rows = [
+        [f"wav/{utterance.id}.wav", utterance.speaker, utterance.text]
+        for utterance in read_data_dir(datasets["digits"] / "background")
+    ]
+
+    def features():
+        with (tmp_path / "own.csv").open("w") as table:
+            csv.writer(table).writerows([["audio", "speaker", "text"], *rows])
+        promptsv_run(tmp_path, "own.csv", "--out", "out", "--", "features")
+        return (tmp_path / "out/own/work/features/paper/0.ark").read_bytes()
+
+    first = features()
+    (imported,) = tmp_path.glob("out/_shared/corpora/*")
+    replaced, other, *_ = read_data_dir(imported / "eval")
+    shutil.copy2(other.clip.path, replaced.clip.path)
+    assert features() != first
+
+    rows.remove([replaced.id, replaced.speaker, replaced.text])
+    features()
+    assert replaced.id not in (imported / "eval/wav.scp").read_text()
