@@ -34,7 +34,8 @@ class PhoneSet:
         for phones, states in entries:
             lines += ["<TopologyEntry> <ForPhones>", *map(str, phones), "</ForPhones>"]
             lines += [
-                f"<State> {n} <PdfClass> {n} <Transition> {n} 0.75 <Transition> {n + 1} 0.25 </State>"
+                f"<State> {n} <PdfClass> {n} "
+                f"<Transition> {n} 0.75 <Transition> {n + 1} 0.25 </State>"
                 for n in range(states)
             ]
             lines += [f"<State> {states} </State> </TopologyEntry>"]

@@ -10,7 +10,7 @@ from kaldi_local.runner import In, Out, run
 
 
 def _roots(phones: PhoneSet) -> bytes:
-    """One tree for each phone. Tones and stresses of a vowel share one, so rare ones borrow data."""
+    """One tree for each phone. A vowel's tones and stresses share one, so rare ones borrow data."""
     families = defaultdict(list)
     for name, number in phones.ids.items():
         families[name.rstrip("0123456789") or name].append(str(number))

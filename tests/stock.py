@@ -96,16 +96,19 @@ class Stock:
         )
 
     def extract(self, name, waves):
-        """Features with the mean removed and derivatives: NAME.JOB.ark, and NAME.scp for all."""
+        """Normalised cepstra and derivatives: NAME.JOB.ark, and NAME.scp for all."""
         self.write_split("wav.JOB.scp", (f"{key} {path}" for key, path in waves.items()))
-        self.split("compute-mfcc-feats --num-ceps=20 scp:wav.JOB.scp ark:static.JOB.ark")
+        self.split(
+            "compute-mfcc-feats --num-mel-bins=40 --num-ceps=20 scp:wav.JOB.scp ark:static.JOB.ark"
+        )
         self.finish_features(name)
 
     def finish_features(self, name):
         self.split(
-            "compute-cmvn-stats ark:static.JOB.ark ark:cmvn.JOB.ark;"
-            "apply-cmvn ark:cmvn.JOB.ark ark:static.JOB.ark ark:- |"
-            f"add-deltas ark:- ark,scp:{name}.JOB.ark,{name}.JOB.scp"
+            "add-deltas ark:static.JOB.ark ark:deltas.JOB.ark;"
+            "compute-cmvn-stats ark:deltas.JOB.ark ark:cmvn.JOB.ark;"
+            "apply-cmvn --norm-vars ark:cmvn.JOB.ark ark:deltas.JOB.ark"
+            f" ark,scp:{name}.JOB.ark,{name}.JOB.scp"
         )
         self.sh(f"cat {name}.*.scp > {name}.scp")
 
@@ -194,7 +197,7 @@ class Stock:
         return np.array(voiced)
 
     def store_voiced_paths(self, paths):
-        """`paths` maps a key to features and an alignment. Keeps their voiced frames as lattices."""
+        """`paths` maps a key to features and an alignment. Keeps voiced frames as lattices."""
         voiced = self.voiced_transitions()
         kept = {k: (x[voiced[a]], a[voiced[a]]) for k, (x, a) in paths.items() if voiced[a].any()}
         frames, listing = str(self.folder / "voiced.ark"), self.folder / "voiced.scp"

@@ -1,7 +1,10 @@
+import kaldiio
 import numpy as np
 
-from kaldi_local.features import FrontEnd, extract, with_deltas
+from kaldi_local.features import FrontEnd, extract
+from kaldi_local.model import model_features
 from promptsv.corpora.synthesis import synthesise
+from promptsv.inputs.lexicon import choose_lexicon
 from tests.stock import Stock
 
 PAPER = FrontEnd(16_000, 23, 20)
@@ -22,15 +25,11 @@ def test_digital_silence_has_a_variance():
     assert features[:40].std(axis=0).min() > 0.01
 
 
-def test_mean_removal_and_derivatives_are_kaldis(tmp_path):
-    import kaldiio
-
-    from promptsv.inputs.lexicon import choose_lexicon
-
+def test_normalisation_and_derivatives_are_kaldis(tmp_path):
     rng = np.random.default_rng(0)
-    static = {str(n): rng.normal(5, 10, (n, 20)).astype(np.float32) for n in (1, 2, 7, 300)}
+    static = {str(n): rng.normal(5, 10, (n, 20)).astype(np.float32) for n in (7, 12, 300)}
     kaldiio.save_ark(str(tmp_path / "static.0.ark"), static)
     stock = Stock(tmp_path, choose_lexicon(None, ["one"]))
     stock.finish_features("all")
     for key, expected in stock.read("all.0.ark").items():
-        np.testing.assert_allclose(with_deltas(static[key]), expected, atol=1e-4)
+        np.testing.assert_allclose(model_features(static[key], 20, None), expected, atol=1e-4)

@@ -44,7 +44,7 @@ def mean_shifts(gaussians: Gaussians, rows: slice, means: np.ndarray) -> np.ndar
 
 
 def frame_ratios(gaussians: Gaussians, pdf: int, means: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """log P(frame | speaker, pdf) - log P(frame | background, pdf). [frames, d] -> [frames, models]"""
+    """log P(x | speaker, pdf) - log P(x | background, pdf). [frames, d] -> [frames, models]"""
     rows = slice(gaussians.offsets[pdf], gaussians.offsets[pdf + 1])
     shifts = mean_shifts(gaussians, rows, means)
     size, models, width = shifts.shape

@@ -16,7 +16,7 @@ def same_alignment_ratio(
     alignments: Iterable[tuple[int, np.ndarray]],
     missing: Rejection,
 ) -> Scores:
-    """The mean over voiced frames of log P(frame | speaker, state) - log P(frame | background, state).
+    """The mean over voiced frames of log P(x | speaker, state) - log P(x | background, state).
 
     The alignment with key n belongs to trials offsets[n] to offsets[n + 1] of `job.trials`.
     Trials without one are rejected as `missing`.

@@ -32,7 +32,7 @@ class TrialShard:
 
     @cached_property
     def pair_offsets(self) -> np.ndarray:
-        """A pair is a distinct (recording, prompt). Pair p has trials offsets[p] to offsets[p + 1]."""
+        """A pair is a distinct (recording, prompt). Pair p has trials offsets[p : p + 2]."""
         differs = (np.diff(self.utterance, prepend=-1) != 0) | (
             np.diff(self.prompt, prepend=-1) != 0
         )

@@ -15,6 +15,7 @@ _FRAME_WEIGHT = 0.3  # Neighbouring frames are not independent.
 _RELEVANCE = 10  # frames at which a class's mean says as much of the speaker as of chance
 _COUNT_FLOOR = 2
 _SPARE_DIRECTIONS = 20
+_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +58,26 @@ class Channel:
         offsets = sums * (np.sqrt(usual) / (counts + 0.3 * usual))
         directions = _principal(offsets.reshape(len(sums), -1), rank).reshape(*centre.shape, rank)
         first = cls(centre, directions / np.sqrt(usual)[..., None])
+        return cls(centre, first._reestimated_loadings(statistics.counts, sums))
 
-        precision, projected = first._posterior(
-            _FRAME_WEIGHT * statistics.counts, _FRAME_WEIGHT * sums
-        )
-        moments = np.linalg.inv(precision)
-        factors = moments @ projected
-        moments += factors * factors.mT
-        by_class = (statistics.counts.T @ moments.reshape(len(sums), -1)).reshape(-1, rank, rank)
-        crossed = (sums.reshape(len(sums), -1).T @ factors[..., 0]).reshape(directions.shape)
+    def _reestimated_loadings(self, counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        classes, _, rank = self.loadings.shape
+        factors = np.empty((len(sums), rank), np.float32)
+        by_class, overall = np.zeros((classes, rank, rank)), np.zeros((rank, rank))
+        for start in range(0, len(sums), _AT_ONCE):
+            part = slice(start, start + _AT_ONCE)
+            precision, projected = self._posterior(
+                _FRAME_WEIGHT * counts[part], _FRAME_WEIGHT * sums[part]
+            )
+            moments = np.linalg.inv(precision)
+            means = moments @ projected
+            moments += means * means.mT
+            factors[part] = means[..., 0]
+            by_class += np.tensordot(counts[part].T, moments, 1)
+            overall += moments.sum(axis=0)
+        crossed = (sums.reshape(len(sums), -1).T @ factors).reshape(self.loadings.shape)
         loadings = np.linalg.solve(by_class, crossed.mT).mT
-        return cls(centre, loadings @ np.linalg.cholesky(moments.mean(axis=0)))
+        return (loadings @ np.linalg.cholesky(overall / len(sums))).astype(np.float32)
 
 
 def _principal(rows: np.ndarray, rank: int) -> np.ndarray:
