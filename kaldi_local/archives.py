@@ -12,7 +12,7 @@ from kaldiio.matio import read_matrix_or_vector
 from kaldi_local.errors import KaldiError
 
 _KEY_WIDTH = 10  # Padded, so that Kaldi's string order is the numbers' order.
-_SIZED_INT = np.dtype([("size", "i1"), ("value", "<i4")])
+SIZED_INT = np.dtype([("size", "i1"), ("value", "<i4")])
 
 
 def key_bytes(key: int) -> bytes:
@@ -35,7 +35,7 @@ def matrix_bytes(matrix: np.ndarray) -> bytes:
 
 
 def int_vector_bytes(values: np.ndarray) -> bytes:
-    sized = np.empty(len(values) + 1, _SIZED_INT)
+    sized = np.empty(len(values) + 1, SIZED_INT)
     sized["size"], sized["value"][0], sized["value"][1:] = 4, len(values), values
     return b"\0B" + sized.tobytes()
 
@@ -70,7 +70,7 @@ def read_matrix(file: IO[bytes]) -> np.ndarray:
 def read_int_vector(file: IO[bytes]) -> np.ndarray:
     # kaldiio unpacks these an element at a time, which takes longer than scoring them.
     (length,) = struct.unpack("<3xi", read_exactly(file, 7))
-    return np.frombuffer(read_exactly(file, 5 * length), _SIZED_INT)["value"].astype(np.int32)
+    return np.frombuffer(read_exactly(file, 5 * length), SIZED_INT)["value"].astype(np.int32)
 
 
 def read_matrices(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:

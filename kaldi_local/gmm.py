@@ -9,15 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from kaldi_local import mllt
-from kaldi_local.archives import matrix_entries
 from kaldi_local.gaussians import Gaussians, read_mixtures
 from kaldi_local.model import Transform, model_features
 from kaldi_local.runner import In, run
 from kaldi_local.seeding import speech_frames
+from kaldi_local.selection import frame_archive, training_selection
 from kaldi_local.statistics import Statistics, mixture_bytes
-
-_SELECTED_GAUSSIANS = 12
-_FRAMES_AN_ENTRY = 1000
 
 
 def speech_features(static: np.ndarray, cepstra: int, transform: Transform = None) -> np.ndarray:
@@ -50,20 +47,12 @@ def _model(gaussians: Gaussians) -> In:
     return In([b"\0B", mixture_bytes(gaussians)])
 
 
-def _archive(frames: np.ndarray) -> In:
-    starts = range(0, len(frames), _FRAMES_AN_ENTRY)
-    return In(matrix_entries((s, frames[s : s + _FRAMES_AN_ENTRY]) for s in starts), "ark:")
-
-
 def _select(gaussians: Gaussians, frames: np.ndarray) -> In:
-    """The option that keeps a Kaldi program to each frame's best Gaussians."""
-    best = f"--n={min(_SELECTED_GAUSSIANS, len(gaussians.weights))}"
-    selection = run(["gmm-gselect", best, _model(gaussians), _archive(frames), "ark:-"])
-    return In([selection], "--gselect=ark,s,cs:")
+    return training_selection(_model(gaussians), len(gaussians.weights), frames)
 
 
 def _accumulate(command: Sequence[str | In], gaussians: Gaussians, frames: np.ndarray) -> bytes:
-    return run([*command, _model(gaussians), _archive(frames), "-"])
+    return run([*command, _model(gaussians), frame_archive(frames), "-"])
 
 
 def adapted_means(gaussians: Gaussians, frames: np.ndarray, tau: float) -> np.ndarray:

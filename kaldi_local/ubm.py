@@ -1,23 +1,20 @@
 """A universal background model: one diagonal Gaussian mixture for all speech."""
 
 import io
-import tempfile
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from kaldi_local.archives import matrix_entries, write_archive
+from kaldi_local.archives import matrix_entries
 from kaldi_local.errors import KaldiError
 from kaldi_local.gaussians import read_mixtures
-from kaldi_local.runner import In, Out, run
+from kaldi_local.runner import In, run
+from kaldi_local.selection import frame_archive, training_selection
 
 _LEAST_FRAMES_A_GAUSSIAN = 20
 _SPLITTING_FRAMES_A_GAUSSIAN = 40
 _SPLITTING_ITERATIONS = 12
-_SELECTED_GAUSSIANS = 12
-_FRAMES_AN_ENTRY = 1000
 
 
 @dataclass(frozen=True)
@@ -52,34 +49,25 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Ubm:
     sample = frames[:: max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))]
     # Kaldi rounds down the number that it adds in each iteration, so a small mixture cannot grow.
     initial = gaussians // 2 if gaussians >= _SPLITTING_ITERATIONS else gaussians
-    with tempfile.TemporaryDirectory() as folder:
-        archive, selection = Path(folder, "frames.ark"), Path(folder, "selection.ark")
-        starts = range(0, len(frames), _FRAMES_AN_ENTRY)
-        write_archive(
-            archive, matrix_entries((s, frames[s : s + _FRAMES_AN_ENTRY]) for s in starts)
-        )
-        features = In(archive, "ark:")
+    model = run(
+        [
+            "gmm-global-init-from-feats",
+            f"--num-gauss={gaussians}",
+            f"--num-gauss-init={initial}",
+            f"--num-iters={_SPLITTING_ITERATIONS}",
+            f"--num-frames={len(sample)}",
+            "--num-threads=1",
+            In(matrix_entries([(0, sample)]), "ark:"),
+            "-",
+        ]
+    )
+    for iteration in range(iterations):
+        if iteration % 4 == 0:
+            selected = training_selection(In([model]), gaussians, frames)
         model = run(
-            [
-                "gmm-global-init-from-feats",
-                f"--num-gauss={gaussians}",
-                f"--num-gauss-init={initial}",
-                f"--num-iters={_SPLITTING_ITERATIONS}",
-                f"--num-frames={len(sample)}",
-                "--num-threads=1",
-                In(matrix_entries([(0, sample)]), "ark:"),
-                "-",
-            ]
+            ["gmm-global-acc-stats", selected, In([model]), frame_archive(frames), "-"],
+            # Removing a Gaussian would renumber those that were selected.
+            ["gmm-global-est", "--remove-low-count-gaussians=false", In([model]), "-", "-"],
         )
-        for iteration in range(iterations):
-            if iteration % 4 == 0:
-                best = f"--n={min(_SELECTED_GAUSSIANS, gaussians)}"
-                run(["gmm-gselect", best, In([model]), features, Out(selection, "ark:")])
-            selected = In(selection, "--gselect=ark:")
-            model = run(
-                ["gmm-global-acc-stats", selected, In([model]), features, "-"],
-                # Removing a Gaussian would renumber those that were selected.
-                ["gmm-global-est", "--remove-low-count-gaussians=false", In([model]), "-", "-"],
-            )
     mixture = read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
     return Ubm(mixture.weights, mixture.means, 1 / mixture.precisions)

@@ -16,8 +16,10 @@ _NEWTON_STEPS = 50
 _RIDGE = 1e-4
 # Trials of one speaker are far from independent. This many of them count as new evidence.
 _EVIDENCE_A_SPEAKER = 20
-_LEAST_FALSE_ACCEPTS = 10
+_LEAST_FALSE_ACCEPTS, _LEAST_PAIRS = 10, 3
 _SUMMARY_POINTS = 64
+# The tail of calibrated non-target LLRs falls about as exp(-llr). This leaves a margin.
+_TAIL_SCALE = 1.3
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,9 @@ class NontargetSummary:
     trials: int
 
     @classmethod
-    def of(cls, llrs: np.ndarray, speakers: int) -> Self:
-        """A rate is measurable if it means ten trials, and one pair of speakers."""
-        pairs = max(1, math.comb(speakers, 2))
-        lowest = min(0.5, max(_LEAST_FALSE_ACCEPTS / len(llrs), 1 / pairs))
+    def of(cls, llrs: np.ndarray, speakers: int, pairs: float = math.inf) -> Self:
+        """A rate is measurable if it means ten trials, and three of the imposters' `pairs`."""
+        lowest = min(0.5, max(_LEAST_FALSE_ACCEPTS / len(llrs), _LEAST_PAIRS / pairs))
         rates = np.geomspace(lowest, 1, _SUMMARY_POINTS)
         quantiles = np.quantile(llrs, 1 - rates, method="higher")
         return cls(rates.tolist(), quantiles.tolist(), speakers, len(llrs))
@@ -101,9 +102,8 @@ class NontargetSummary:
         if false_accept_rate >= lowest:
             llr = np.interp(math.log(false_accept_rate), np.log(self.rates), self.llrs)
             return Threshold(float(llr), None)
-        # The tail of calibrated non-target LLRs falls at least as fast as exp(-llr).
         return Threshold(
-            self.llrs[0] + math.log(lowest / false_accept_rate),
+            self.llrs[0] + _TAIL_SCALE * math.log(lowest / false_accept_rate),
             f"{self.speakers} background speakers and {self.trials:,} held-out trials are too few "
             f"to measure a false-accept rate below {100 * lowest:.2g}%, so the threshold for "
             f"{100 * false_accept_rate:.2g}% is extrapolated. Train on more speakers.",

@@ -30,6 +30,7 @@ from kaldi_local.graphs import ACOUSTIC_SCALE, compile_prompts
 from kaldi_local.lattices import generate_lattices
 from kaldi_local.runner import In, Out, run
 from kaldi_local.search import align, successes
+from kaldi_local.selection import best_gaussians
 from promptsv.evaluation.bootstrap import paired_ratio
 from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.scored import Speakers, SystemScores
@@ -214,13 +215,13 @@ def print_speed(trials, scratch):
 
     features = archive("features", matrix_entries((key, gmm.features(store[key])) for key in keys))
     files = [kaldi_gmm(gmm, own) for own in finished.gmm_speakers("ubm").means(range(STOCK_MODELS))]
-    ubm, top = kaldi_gmm(gmm, gmm.gaussians.means), In(scratch / "top", "--gselect=ark,s,cs:")
+    ubm = kaldi_gmm(gmm, gmm.gaussians.means)
 
     def frame_likes(file):
         return run(["gmm-global-get-frame-likes", top, file, features, "ark:-"])
 
     with cpu_seconds(seconds, "shared"):
-        run(["gmm-gselect", "--n=5", ubm, features, Out(top.source, "ark:")])
+        top = best_gaussians(ubm, features, 5)
         outputs = [frame_likes(ubm)]
     with cpu_seconds(seconds, "stock"):
         outputs += map(frame_likes, files)

@@ -12,6 +12,7 @@ from tests.running import TINY_SETTINGS
 
 WORDS = ("two", "six", "nine")
 RATE = 16_000
+PAUSE, BURIED = -1, -2  # the second is speech that is quieter than the noise
 
 
 def test_the_tree_has_the_number_of_senones_that_was_asked_for(hmm_runs):
@@ -21,20 +22,23 @@ def test_the_tree_has_the_number_of_senones_that_was_asked_for(hmm_runs):
 
 
 def with_long_pauses(number, noise):
-    """Three words, mostly silence. Gives the samples, the words, and each frame's word or -1."""
+    """Three words, mostly silence. Gives the samples, the words, and each frame's word."""
     rng = np.random.default_rng(number)
     order, pieces, truth = rng.permutation(3), [], []
     for word in [*order, None]:
         pieces.append(np.zeros(int(rng.uniform(0.2, 3) * RATE), np.float32))
-        truth.append(np.full(len(pieces[-1]), -1))
+        truth.append(np.full(len(pieces[-1]), PAUSE))
         if word is not None:
             speech = synthesise(WORDS[word], number % 6, number, RATE)
             loud = np.flatnonzero(np.abs(speech) > 0.05 * np.abs(speech).max())
             pieces.append(speech[loud[0] : loud[-1]] / np.abs(speech).max())
             truth.append(np.full(len(pieces[-1]), word))
     samples = np.concatenate(pieces)
+    level = np.sqrt(np.convolve(samples**2, np.ones(400) / 400, "same"))[200::160]
+    said = np.concatenate(truth)[200::160]
+    said[(said >= 0) & (level < noise)] = BURIED
     samples += noise * rng.standard_normal(len(samples), np.float32)
-    return samples, [[[WORDS[word]]] for word in order], np.concatenate(truth)[200::160]
+    return samples, [[[WORDS[word]]] for word in order], said
 
 
 @pytest.mark.parametrize("noise", [0, 0.02])
@@ -49,7 +53,7 @@ def test_words_and_silence_are_learnt_apart_despite_long_pauses(tmp_path, noise)
     said = np.concatenate([truth[key][: len(path)] for key, path in alignments.items()])
     assert len(alignments) == 18
     assert np.mean(found[said >= 0] == said[said >= 0]) > 0.9
-    assert np.mean(found[said < 0] < 0) > 0.9
+    assert np.mean(found[said == PAUSE] == PAUSE) > 0.9
 
     train_hmm(two, store, dict(enumerate(spellings)), recipe, threads=2)
     assert one.model.read_bytes() == two.model.read_bytes()

@@ -1,5 +1,6 @@
 import json
 from dataclasses import asdict
+from math import comb
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ def test_a_stored_threshold_is_the_normal_quantile(rate):
 @pytest.mark.parametrize(("speakers", "trials"), [(10, 100_000), (500, 300)])
 def test_too_small_a_background_says_so_and_errs_on_the_safe_side(speakers, trials):
     calibrated = np.random.default_rng(0).normal(-4.5, 3, trials)
-    threshold = NontargetSummary.of(calibrated, speakers).threshold(0.001)
+    threshold = NontargetSummary.of(calibrated, speakers, comb(speakers, 2)).threshold(0.001)
     assert "too few" in threshold.caveat
     assert norm.sf(threshold.llr, -4.5, 3) <= 0.0015
 

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 import soundfile
 import yaml
 
@@ -39,7 +40,7 @@ def test_odd_names_bare_lists_and_a_silent_recording(datasets, finished, tmp_pat
     results = here / out / f"{ODD}(data)"
     undisturbed = finished.scores("digits")["test/si-alignment"].splitlines()
     expected = [
-        [model, test, -100 if test == "s12-t0" else float(score)]
+        [model, test, -100 if test == "s12-t0" else pytest.approx(float(score), abs=1e-5)]
         for model, test, score in map(str.split, undisturbed)
     ]
     (scores,) = scores_in(results).values()

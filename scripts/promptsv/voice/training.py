@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from kaldi_local.features import FrontEnd
-from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.voice.background import excerpts
 from promptsv.voice.frame_training import Copies, train_frame_model
 from promptsv.voice.frames import FrameModel, Statistics
+from promptsv.voice.fusion import Trials, calibrate
 from promptsv.voice.model import Subsystems, VoiceModel
 from promptsv.voice.subsystems import Embeddings, Supervectors
 from promptsv.voice.vectors import renumbered
@@ -21,8 +21,6 @@ _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
 _FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 6, 90
 _ENROLLED_RECORDINGS = (3, 10)
-_NEAREST_IMPOSTERS = 1 / 3
-_EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,38 +48,17 @@ class Samples:
         return type(self)(*labels, [s[which] for s in self.statistics], embeddings)  # type: ignore[call-arg]
 
 
-@dataclass(frozen=True, eq=False)
-class Trials:
-    scores: np.ndarray  # [trials, subsystems]
-    claimed: np.ndarray  # [trials] speakers
-    spoke: np.ndarray
-
-
 def train_voice_model(recordings: Sequence[Recording], front_end: FrontEnd) -> VoiceModel:
     """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
     frames = _frame_model(recordings, front_end)
     whole, probes = _whole_copies(frames, recordings, front_end), _probes(frames, recordings)
-    trials = _held_out_trials(whole, probes)
-    speakers = len(np.unique(whole.speaker))
-    targets, imposters = trials.scores[trials.claimed == trials.spoke], _near_imposters(trials)
-    calibration = _fusion(targets, imposters, speakers)
-    summary = NontargetSummary.of(calibration(imposters), speakers)
-    return VoiceModel(frames, _fit(whole, probes), calibration, summary)
+    calibration, imposters = calibrate(_held_out_trials(whole, probes))
+    return VoiceModel(frames, _fit(whole, probes), calibration, imposters)
 
 
 def _frame_model(recordings: Sequence[Recording], front_end: FrontEnd) -> FrameModel:
     some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
     return train_frame_model([recording.copies for recording in some], front_end.mel_bins)
-
-
-def _fusion(targets: np.ndarray, imposters: np.ndarray, speakers: int) -> Calibration:
-    """No subsystem counts against itself, and with few speakers all count more alike."""
-    spread = imposters.std(axis=0) + 1e-9
-    learnt = np.maximum(Calibration.fit(targets, imposters, speakers).weights * spread, 1e-9)
-    shares = speakers * learnt / learnt.sum() + _EQUAL_WEIGHTS_SPEAKERS / len(learnt)
-    weights = (shares / spread)[:, None]
-    scale = Calibration.fit(targets @ weights, imposters @ weights, speakers)
-    return Calibration((scale.weights[0] * weights[:, 0]).tolist(), scale.offset)
 
 
 type _Stretch = tuple[Recording, int, bool, np.ndarray]  # and its warp, is_clean, cepstra
@@ -162,16 +139,3 @@ def _trials(
     for speaker, own, grid in zip(speakers, enrolled, scores, strict=True):
         fresh = ~np.isin(probes.recording[tests], probes.recording[own])
         yield grid[fresh], np.full(fresh.sum(), speaker), probes.speaker[tests][fresh]
-
-
-def _near_imposters(trials: Trials) -> np.ndarray:
-    """The scores of each speaker's nearest others, since real imposters resemble their target."""
-    likeness = (trials.scores / (trials.scores.std(axis=0) + 1e-9)).sum(axis=1)
-    found = []
-    for speaker in np.unique(trials.claimed):
-        rows = np.flatnonzero((trials.claimed == speaker) & (trials.spoke != speaker))
-        others = renumbered(trials.spoke[rows])
-        ranking = np.argsort(-np.bincount(others, likeness[rows]) / np.bincount(others))
-        nearest = ranking[: int(np.ceil(_NEAREST_IMPOSTERS * len(ranking)))]
-        found.append(trials.scores[rows[np.isin(others, nearest)]])
-    return np.concatenate(found)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from kaldi_local.archives import read_matrices
-from kaldi_local.runner import In, run
+from kaldi_local.runner import run
+from kaldi_local.selection import best_gaussians
 from promptsv.scoring.shard import TrialShard
 from tests.lattice_run import feature_archive, kaldi_gmm
 
@@ -16,9 +17,7 @@ def test_scores_are_kaldis_on_the_top_five_gaussians(lattice_run, system, name):
     features = {key: gmm.features(store[key]) for key in trials.recordings}
 
     ubm = kaldi_gmm(gmm, gmm.gaussians.means)
-    top = In(
-        [run(["gmm-gselect", "--n=5", ubm, feature_archive(features), "ark:-"])], "--gselect=ark:"
-    )
+    top = best_gaussians(ubm, feature_archive(features), 5)
 
     def likelihoods(file):
         output = run(["gmm-global-get-frame-likes", top, file, feature_archive(features), "ark:-"])
