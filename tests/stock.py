@@ -62,6 +62,9 @@ class Stock:
     def read(self, name):
         return dict(kaldiio.load_ark(str(self.folder / name)))
 
+    def places(self, name):
+        return dict(map(str.split, (self.folder / f"{name}.scp").read_text().splitlines()))
+
     def transcript(self, text):
         return " ".join(str(self.word_ids[word]) for word in self.lexicon.words(text))
 
@@ -115,6 +118,9 @@ class Stock:
     def align(self, pairs, features, model="final.mdl", beams="--beam=10 --retry-beam=40"):
         """`pairs` maps a key to (recording, text). Writes pairs.JOB.{scp,fsts,ali}."""
         self.prepare_pairs(pairs, features)
+        return self.align_prepared(model, beams)
+
+    def align_prepared(self, model="final.mdl", beams="--beam=10 --retry-beam=40"):
         self.split(
             f"gmm-align-compiled {SCALES} {beams} {model}"
             " ark:pairs.JOB.fsts scp:pairs.JOB.scp ark:pairs.JOB.ali"
@@ -122,7 +128,7 @@ class Stock:
         return {k: a for job in range(self.jobs) for k, a in self.read(f"pairs.{job}.ali").items()}
 
     def prepare_pairs(self, pairs, features):
-        places = dict(map(str.split, (self.folder / f"{features}.scp").read_text().splitlines()))
+        places = self.places(features)
         self.write_split("pairs.JOB.scp", (f"{k} {places[u]}" for k, (u, _) in pairs.items()))
         texts = (f"{key} {self.transcript(text)}" for key, (_, text) in pairs.items())
         self.write_split("pairs.JOB.txt", texts)
@@ -178,10 +184,12 @@ class Stock:
                 "mv next.mdl final.mdl"
             )
 
-    def decode(self, features, beam=16, max_active=2000):
+    def decode(self, features, keys, beam=16, max_active=2000):
+        places = self.places(features)
+        self.write_split("tests.JOB.scp", (f"{key} {places[key]}" for key in keys))
         self.split(
             f"gmm-decode-faster --acoustic-scale=0.1 --beam={beam} --max-active={max_active}"
-            f" final.mdl HCLG.fst ark:{features}.JOB.ark ark:/dev/null ark:best.JOB.ali"
+            " final.mdl HCLG.fst scp:tests.JOB.scp ark:/dev/null ark:best.JOB.ali"
         )
         return {k: a for job in range(self.jobs) for k, a in self.read(f"best.{job}.ali").items()}
 
@@ -210,7 +218,7 @@ class Stock:
 
     def rescore(self, wanted):
         """`wanted` maps a model's name to keys of stored paths. Gives mean log likelihoods."""
-        places = dict(map(str.split, (self.folder / "lattices.scp").read_text().splitlines()))
+        places = self.places("lattices")
         for name, keys in wanted.items():
             self.write(f"{name}.scp", (f"{key} {places[key]}" for key in keys if key in places))
         outputs = self.each(

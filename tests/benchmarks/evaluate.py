@@ -1,8 +1,5 @@
 """Time and memory of `promptsv evaluate`, and the time to redraw a dataset's DET plots."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +12,7 @@ from promptsv.evaluation.scored import SystemScores
 from promptsv.evaluation.summarise import summarise
 from promptsv.inputs.scores import write_scores
 from promptsv.inputs.trials import TrialList, write_trials
+from tests.benchmarks.timing import usage_of
 
 
 def passphrase_grid(speakers, phrases, sessions):
@@ -56,17 +54,8 @@ def measure_evaluate(folder):
     )
     write_scores(folder / "scores.txt", shuffled, normal_scores(trials)[order])
 
-    promptsv = Path(sys.executable).with_name("promptsv")
-    command = [promptsv, "evaluate", folder / "trials.tsv", folder / "scores.txt", "--out", folder]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return {
-        "trials": len(trials),
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "peak_gb": usage.ru_maxrss / 1e6,
-    }
+    files = folder / "trials.tsv", folder / "scores.txt"
+    return len(trials), usage_of("promptsv", "evaluate", *files, "--out", folder)
 
 
 def measure_replotting(folder, lists=3, systems=16):
@@ -81,7 +70,7 @@ def measure_replotting(folder, lists=3, systems=16):
     }
 
 
-if __name__ == "__main__":
+def main():
     with tempfile.TemporaryDirectory() as scratch:
         print("evaluate", measure_evaluate(Path(scratch)))
         print("replotting", measure_replotting(Path(scratch)))

@@ -1,20 +1,14 @@
-"""Speed of reading users' input: `python -m tests.benchmarks.inputs DATASET` prints the figures."""
+"""Speed of reading users' input."""
 
-import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from kaldi_local.features import FrontEnd, extract
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.dataset import read_data_dir
+from tests.benchmarks.timing import cpu_clock, usage_of
 from tests.promptsv.corpora.files import burst, write_audio, write_files
-
-
-def cpu_seconds():
-    """Of this process and its finished children."""
-    return sum(os.times()[:4])
 
 
 def write_rsr2015_part1(root):
@@ -64,19 +58,16 @@ def large_trial_list():
             ["import", "rsr2015", corpus, "--out", dataset, *options],
             ["check", dataset],
         ):
-            process = subprocess.Popen(["promptsv", *arguments], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise RuntimeError(f"promptsv {arguments[0]} failed")
-            figures["cpu_seconds"] += usage.ru_utime + usage.ru_stime
-            figures["peak_gb"] = max(figures["peak_gb"], usage.ru_maxrss / 1e6)
+            usage = usage_of("promptsv", *arguments)
+            figures["cpu_seconds"] += usage.cpu_seconds
+            figures["peak_gb"] = max(figures["peak_gb"], usage.peak_gb)
     return figures
 
 
 def features_against_kaldi(dataset, recordings=1000):
     """CPU time of our decoding and features over that of `compute-mfcc-feats` alone."""
     clips = [u.clip for u in read_data_dir(dataset / "background")[:recordings]]
-    front_end = FrontEnd(16_000, 23, 20)
+    front_end = FrontEnd(16_000, 40, 20)
     listing = "".join(f"{key} {clip.path}\n" for key, clip in enumerate(clips)).encode()
 
     def kaldi():
@@ -89,13 +80,13 @@ def features_against_kaldi(dataset, recordings=1000):
 
     seconds = {"kaldi": [], "ours": []}
     for run in 5 * [kaldi, ours]:
-        start = cpu_seconds()
+        start = cpu_clock()
         run()
-        seconds[run.__name__].append(cpu_seconds() - start)
+        seconds[run.__name__].append(cpu_clock() - start)
     best = {f"{name}_cpu_seconds": min(times) for name, times in seconds.items()}
     return best | {"ratio": min(seconds["ours"]) / min(seconds["kaldi"])}
 
 
-if __name__ == "__main__":
-    print(features_against_kaldi(Path(sys.argv[1])))
-    print(large_trial_list())
+def main(dataset):
+    print("features", features_against_kaldi(dataset), flush=True)
+    print("import and check", large_trial_list())

@@ -1,23 +1,10 @@
-"""The lattice paper's systems: their error rates and costs, a sweep, and speed beside Kaldi.
+"""The lattice paper's systems: their error rates and costs, a sweep, and speed beside Kaldi."""
 
-usage: python -m tests.benchmarks.lattice DATASET [--results DIR] [--parts A B] [--lists A B]
-
-DIR is a results folder in which the nine systems have run on DATASET with the default settings.
-Without it they are run first.
-"""
-
-import argparse
 import io
-import json
-import os
 import tempfile
-import time
-from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from kaldi_local.archives import (
     entries,
@@ -43,8 +30,8 @@ from promptsv.rejection import REJECTING_SCORE
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard import TrialShard
 from promptsv.spelling import spell_transcripts
+from tests.benchmarks.timing import print_costs, run_seconds, timed
 from tests.lattice_run import SYSTEMS, Run, kaldi_gmm, kaldi_model, kaldi_totals
-from tests.running import snakemake
 
 BEAMS = (1, 2, 3, 5)
 SCALES = (0.03, 0.1, 0.3, 1.0)
@@ -162,14 +149,6 @@ def depth(archive):
     return np.array(text.split()[1::2], float).mean()
 
 
-@contextmanager
-def cpu_seconds(into, name):
-    """Of this process and the Kaldi programs that it ran."""
-    start = sum(os.times()[:4])
-    yield
-    into[name] = sum(os.times()[:4]) - start
-
-
 def print_speed(trials, scratch):
     """Every model against every test. Kaldi is given its features ready made."""
     finished, store, seconds = trials.run, trials.run.store(), {}
@@ -183,7 +162,7 @@ def print_speed(trials, scratch):
 
     def ours(system, **options):
         finished.rescored(system, {"trials": [scratch]}, "1", **options)  # loads the libraries
-        with cpu_seconds(seconds, "ours"):
+        with timed(seconds, "ours"):
             scores = finished.rescored(system, {"trials": [scratch]}, **options).score
         return scores.reshape(len(keys), models)[:, :STOCK_MODELS].T
 
@@ -204,9 +183,9 @@ def print_speed(trials, scratch):
     stored = archive("lattices", entries((key, lattices.encoded(key)) for key in keys))
     features = archive("features", matrix_entries((key, hmm.features(store[key])) for key in keys))
     files = [kaldi_model(hmm, own) for own in finished.speakers("cd").means(range(STOCK_MODELS))]
-    with cpu_seconds(seconds, "shared"):
+    with timed(seconds, "shared"):
         background = kaldi_totals(hmm.model, stored, features, ACOUSTIC_SCALE)
-    with cpu_seconds(seconds, "stock"):
+    with timed(seconds, "stock"):
         totals = np.array([kaldi_totals(file, stored, features, ACOUSTIC_SCALE) for file in files])
     stock = (totals - background) / ACOUSTIC_SCALE / [store.frames[key] for key in keys]
     # Kaldi's programs cannot leave silence out.
@@ -220,56 +199,24 @@ def print_speed(trials, scratch):
     def frame_likes(file):
         return run(["gmm-global-get-frame-likes", top, file, features, "ark:-"])
 
-    with cpu_seconds(seconds, "shared"):
+    with timed(seconds, "shared"):
         top = best_gaussians(ubm, features, 5)
         outputs = [frame_likes(ubm)]
-    with cpu_seconds(seconds, "stock"):
+    with timed(seconds, "stock"):
         outputs += map(frame_likes, files)
     likes = np.array([[x.mean() for _, x in read_matrices(io.BytesIO(own))] for own in outputs])
     report(f"a UBM of {len(gmm.gaussians.weights)}", ours("gmm-ubm"), likes[1:] - likes[0])
 
 
-def print_costs(finished):
-    """From the jobs' logs, which do not count Snakemake itself."""
-    folders = finished.background, finished.results / finished.dataset
-    jobs = [json.loads(p.read_text()) for own in folders for p in own.glob("logs/**/*.json")]
-    seconds = Counter()
-    for job in jobs:
-        seconds[job["step"]] += job["cpu_seconds"]
-    print(f"{len(jobs)} jobs, {seconds.total():.0f} CPU seconds")
-    for step, own in seconds.most_common():
-        peak = max(job["peak_megabytes"] for job in jobs if job["step"] == step)
-        print(f"  {step:20}{own:6.0f} s {peak:6.0f} MB at most")
-
-
-def main(argv=None):
-    parts = ["costs", "results", "speed", "sweep"]
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("dataset", type=Path)
-    parser.add_argument("--results", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--lists", nargs="+", default=["clean", "mismatch"])
-    given = parser.parse_args(argv)
-    dataset, results = given.dataset.absolute(), given.results
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        scratch = Path(folder)
-        if results is None:
-            results, start = scratch / "results", time.perf_counter()
-            entry = {"path": str(dataset), "systems": SYSTEMS}
-            snakemake(scratch, {"datasets": {dataset.name: entry}})
-            print(f"nine systems on 2 cores: {time.perf_counter() - start:.0f} s")
-        finished = Run.of(results, dataset.name)
-        lists = [TrialSet(finished, dataset, name) for name in given.lists]
-        if "costs" in given.parts:
-            print_costs(finished)
-        if "speed" in given.parts:
-            print_speed(lists[0], scratch)
-        for trials in lists:
-            if "results" in given.parts:
-                print_results(trials)
-            if "sweep" in given.parts:
-                print_sweep(trials, scratch)
-
-
-if __name__ == "__main__":
-    main()
+def main(dataset, folder, lists=("clean", "mismatch")):
+    """Runs the nine systems in `folder`, which takes no time if they have run there."""
+    settings = {"datasets": {dataset.name: {"path": str(dataset), "systems": SYSTEMS}}}
+    print(f"nine systems on 2 cores: {run_seconds(folder, settings):.0f} s")
+    print_costs(folder)
+    finished = Run.of(folder / "results", dataset.name)
+    sets = [TrialSet(finished, dataset, name) for name in lists]
+    with tempfile.TemporaryDirectory() as scratch:
+        for trials in sets:
+            print_results(trials)
+        print_speed(sets[0], Path(scratch))
+        print_sweep(sets[0], Path(scratch))

@@ -1,13 +1,8 @@
-"""How often a verifier accepts the right answers of a dataset, and wrong ones made from them.
-
-python -m tests.benchmarks.verifier_decisions VERIFIER DATASET [LIST [ANSWERS]]
-"""
+"""How often a verifier accepts the right answers of a dataset, and wrong ones made from them."""
 
 import csv
-import sys
 import tempfile
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 
@@ -68,12 +63,8 @@ def verdicts(folder, dataset, trial_list="clean", answers=200):
 
 def main(folder, dataset, trial_list="clean", answers=200):
     by_kind = defaultdict(list)
-    for kind, verdict in verdicts(Path(folder), Path(dataset), trial_list, int(answers)):
+    for kind, verdict in verdicts(folder, dataset, trial_list, answers):
         by_kind[kind].append(verdict)
     print(f"threshold {verdict.threshold:.2f}\nanswer\taccepted\tof\thighest score")
     for kind, own in by_kind.items():
         print(f"{kind}\t{sum(map(bool, own))}\t{len(own)}\t{max(v.score for v in own):.1f}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,16 +1,9 @@
-"""The `speaker` system with each ingredient on and off, on `digits` or `sentences`.
+"""The `speaker` system with each ingredient on and off, on `digits` or `sentences`."""
 
-python -m tests.benchmarks.voice DATASET CACHE [--swap] [--embedding-model FILE]
-"""
-
-import argparse
-import time
 from dataclasses import replace
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from promptsv.augment import COPIES, degraded_copy
 from promptsv.evaluation.metrics import eer
@@ -163,43 +156,14 @@ def embedding(experiment, embedder, frames, statistics):
     experiment.report_model("speaker with the embedding", model, raw)
 
 
-def speed(experiment, model, embedder):
-    """Scoring 4 s after its features, beside the embedding model alone."""
-    static = np.concatenate(experiment.cepstra["clean"][:10])[:400]
-    voiceprint = model.enroll([model.represent(static)])
-    calls = {"speaker": lambda: model.score([voiceprint], [model.represent(static)])}
-    if embedder:
-        calls["embedding"] = lambda: embedder(np.resize(static, (400, FILTER_BANKS.mel_bins)))
-    for name, call in calls.items():
-        started = time.process_time()
-        for _ in range(30):
-            call()
-        print(f"{name}: {1000 * (time.process_time() - started) / 30:.1f} ms for 4 s")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dataset", type=Path)
-    parser.add_argument("cache", type=Path, help="a folder for features and embeddings")
-    parser.add_argument("--swap", action="store_true", help="use another split of the speakers")
-    parser.add_argument("--embedding-model", type=Path)
-    options = parser.parse_args()
-    cache = options.cache / f"{options.dataset.name}{'-swapped' * options.swap}"
+def main(dataset, cache, swap=False, embedding_model=None):
+    """`swap` uses another split of the speakers. Features and embeddings are kept in `cache`."""
+    cache = cache / f"{dataset.name}{'-swapped' * swap}"
     cache.mkdir(parents=True, exist_ok=True)
-    experiment = Experiment(
-        (swapped_split if options.swap else published_split)(options.dataset), cache
-    )
-    started = time.process_time()
+    experiment = Experiment((swapped_split if swap else published_split)(dataset), cache)
     model = train(experiment.recordings)
-    print(f"training: {time.process_time() - started:.0f} s, {model.calibration}")
     statistics = experiment.statistics(model.frames)
+    print(cache.name)
     ingredients(experiment, model, statistics)
-    embedder = options.embedding_model and Embedder(options.embedding_model)
-    speed(experiment, model, embedder)
-    if embedder:
-        embedding(experiment, embedder, model.frames, statistics)
-
-
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    if embedding_model:
+        embedding(experiment, Embedder(embedding_model), model.frames, statistics)

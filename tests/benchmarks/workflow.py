@@ -1,12 +1,7 @@
-"""Wall time of planning, of replotting, and of a whole run on one core and on two.
-
-usage: python -m tests.benchmarks.workflow [DATASET]    without one, the demo is run
-"""
+"""Wall time of planning, of replotting, and of the demo on one core and on two."""
 
 import os
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 from promptsv.corpora.writing import trials_path, write_data_dir, write_enrollments
@@ -14,13 +9,8 @@ from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.trials import write_trials
 from tests.benchmarks.evaluate import passphrase_grid
+from tests.benchmarks.timing import run_seconds
 from tests.running import snakemake
-
-
-def seconds(folder, settings, *options):
-    start = time.perf_counter()
-    snakemake(folder, settings, *options)
-    return time.perf_counter() - start
 
 
 def write_empty_recordings(dataset, trials, recordings):
@@ -61,7 +51,7 @@ def measure_planning(folder, trials, recordings=10_000):
     files = pretend_finished(folder, settings)
     if "Nothing to be done" not in snakemake(folder, settings, "scores", "plots").stdout:
         raise RuntimeError("The run is not up to date.")
-    best = min(seconds(folder, settings, "--dry-run") for _ in range(3))
+    best = min(run_seconds(folder, settings, "--dry-run") for _ in range(3))
     return {"recordings": recordings, "trials": len(trials), "files": files, "seconds": best}
 
 
@@ -71,24 +61,21 @@ def measure_runs(folder, settings):
     try:
         for cores in (1, 2):
             os.sched_setaffinity(0, allowed[:cores])
-            found[f"seconds_on_{cores}"] = seconds(
+            found[f"seconds_on_{cores}"] = run_seconds(
                 folder / f"{cores}", settings, f"--cores={cores}"
             )
         found["speedup"] = found["seconds_on_1"] / found["seconds_on_2"]
-        found["replot_seconds"] = seconds(folder / "2", settings | {"plots": {"max_percent": 40}})
+        found["replot_seconds"] = run_seconds(
+            folder / "2", settings | {"plots": {"max_percent": 40}}
+        )
     finally:
         os.sched_setaffinity(0, allowed)
     return found
 
 
-def main(dataset=None):
-    settings = {"datasets": {"data": {"path": str(Path(dataset).resolve())}}} if dataset else {}
+def main():
     with tempfile.TemporaryDirectory() as scratch:
         for speakers, phrases in ((20, 5), (50, 30)):
             trials = passphrase_grid(speakers, phrases, sessions=3.15)
             print("planning", measure_planning(Path(scratch, f"{speakers}"), trials), flush=True)
-        print("runs", measure_runs(Path(scratch), settings))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        print("demo", measure_runs(Path(scratch), {}))

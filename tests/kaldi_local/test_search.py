@@ -67,7 +67,7 @@ def test_the_word_loop_decodes_as_kaldis_own_graph_does(hmm_runs, name, tmp_path
     run = hmm_runs[name]
     stock = run.stock(tmp_path, KEYS)
     stock.make_loop(run.background_words())
-    expected = stock.decode("eval", beam=30, max_active=100_000)
+    expected = stock.decode("eval", map(str, KEYS), beam=30, max_active=100_000)
     results = decode(
         run.hmm,
         run.background / "loops/hmm.fst",
