@@ -73,10 +73,12 @@ def lattice_totals(
     background = np.empty(len(grouped.order), np.float32)
     ratios = np.zeros((len(grouped.order), len(means)), np.float32)
     for pdf, run in grouped.runs.items():
-        own_x, rows = x[frames[grouped.order[run]]], slice(*gaussians.offsets[pdf : pdf + 2])
-        background[run] = log_sum_exp(gaussians.coefficients[rows] @ expanded(own_x).T)
-        if pdf not in unadapted:
-            ratios[run] = frame_ratios(gaussians, pdf, means, own_x)
+        own_x = x[frames[grouped.order[run]]]
+        if pdf in unadapted:
+            rows = slice(*gaussians.offsets[pdf : pdf + 2])
+            background[run] = log_sum_exp(gaussians.coefficients[rows] @ expanded(own_x).T)
+        else:
+            background[run] = frame_ratios(gaussians, pdf, means, own_x, ratios[run])
     ends = np.cumsum([len(own.pdfs) for own in lattices])
     totals = []
     for own, rows_of_cells in zip(lattices, np.split(grouped.places, ends[:-1]), strict=True):

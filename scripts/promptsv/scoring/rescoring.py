@@ -43,30 +43,33 @@ def mean_shifts(gaussians: Gaussians, rows: slice, means: np.ndarray) -> np.ndar
     return weights
 
 
-def frame_ratios(gaussians: Gaussians, pdf: int, means: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """log P(x | speaker, pdf) - log P(x | background, pdf). [frames, d] -> [frames, models]"""
+def frame_ratios(
+    gaussians: Gaussians, pdf: int, means: np.ndarray, x: np.ndarray, out: np.ndarray
+) -> np.ndarray:
+    """log P(x | speaker, pdf) - log P(x | background, pdf) into `out` [frames, models].
+
+    Returns the second term, [frames].
+    """
+    from promptsv.scoring.mixing import mix
+
     rows = slice(gaussians.offsets[pdf], gaussians.offsets[pdf + 1])
     shifts = mean_shifts(gaussians, rows, means)
     size, models, width = shifts.shape
     terms = expanded(x)
-    posteriors = gaussians.coefficients[rows] @ terms.T
-    posteriors -= log_sum_exp(posteriors)
-    ratios = np.empty((len(x), models), np.float32)
+    joint = gaussians.coefficients[rows] @ terms.T
+    background = log_sum_exp(joint)
+    log_posteriors = np.ascontiguousarray((joint - background).T)
     step = max(32, _CACHED_VALUES // (size * models))
+    places = np.arange(step * size).reshape(step, size)
     for start in range(0, len(x), step):
         part = slice(start, start + step)
-        joint = (shifts.reshape(-1, width) @ terms[part, :width].T).reshape(size, models, -1)
-        joint += posteriors[:, None, part]
-        ratios[part] = log_sum_exp(joint).T
-    return ratios
+        each = terms[part, :width] @ shifts.reshape(-1, width).T
+        mix(each.reshape(-1, models), places[: len(each)], log_posteriors[part], out[part])
+    return background
 
 
 def log_sum_exp(values: np.ndarray) -> np.ndarray:
-    """Over the first axis. Ratios are seldom far from zero, and then need no shift."""
-    with np.errstate(over="ignore"):
-        total = np.exp(values).sum(axis=0)
-    if total.min() > 1e-30 and total.max() < np.inf:
-        return np.log(total, out=total)
+    """Over the first axis."""
     peak = values.max(axis=0)
     return peak + np.log(np.exp(values - peak).sum(axis=0))
 
@@ -95,7 +98,7 @@ def summed_ratios(
     for pdf in np.flatnonzero(np.diff(bounds)).tolist():
         own = slice(bounds[pdf], bounds[pdf + 1])
         if is_mixture[pdf]:
-            ratios[own] = frame_ratios(gaussians, pdf, means, sums[own])
+            frame_ratios(gaussians, pdf, means, sums[own], ratios[own])
         else:
             (shifts,) = mean_shifts(gaussians, slice(*gaussians.offsets[pdf : pdf + 2]), means)
             np.matmul(np.hstack([sums[own], counts[own]]), shifts.T, out=ratios[own])

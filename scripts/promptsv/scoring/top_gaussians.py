@@ -42,6 +42,8 @@ def mean_ratios(
     gaussians: Gaussians, means: np.ndarray, tests: Sequence[SelectedFrames]
 ) -> np.ndarray:
     """The mean over frames of log P(frame | speaker) - log P(frame | UBM). -> [tests, models]"""
+    from promptsv.scoring.mixing import mix
+
     x = np.concatenate([test.features for test in tests])
     x = np.hstack([x, np.ones((len(x), 1), np.float32)])
     grouped = ByState.of(np.concatenate([test.pdfs for test in tests]))
@@ -53,7 +55,7 @@ def mean_ratios(
     ends = np.cumsum([len(test.pdfs) for test in tests])
     scores = []
     for test, places in zip(tests, np.split(grouped.places, ends[:-1]), strict=True):
-        joint = ratios[places.reshape(-1, top).T]
-        joint += test.log_posteriors.T[..., None]
-        scores.append(log_sum_exp(joint).mean(axis=0))
+        frames = np.empty((len(test.features), len(means)), np.float32)
+        mix(ratios, places.reshape(-1, top), test.log_posteriors, frames)
+        scores.append(frames.mean(axis=0))
     return np.array(scores)
