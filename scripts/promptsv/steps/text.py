@@ -22,21 +22,25 @@ from promptsv.text.training import Labelled
 _MOST_FRAMES = 10 * 3600 * FRAMES_PER_SECOND
 
 
-def train_text(job: Job) -> None:
-    front_end = job.settings["front_end"]
-    if front_end["cepstra"] < CEPSTRA:
-        raise PromptsvError(f"The text system needs a front end with {CEPSTRA} cepstra or more.")
-    hmm, lexicon = Hmm.load(job.input("model")), Lexicon.load(job.input("lexicon"))
+def transcribed_background(job: Job, hmm: Hmm) -> list[Transcribed]:
+    lexicon, mel_bins = Lexicon.load(job.input("lexicon")), job.settings["front_end"]["mel_bins"]
     utterances, copies = background_utterances(job), BackgroundCopies(job)
     share, rng = _MOST_FRAMES / sum(copies.clean.frames.values()), np.random.default_rng(0)
 
     def transcribed(key: int, alignment: np.ndarray) -> Transcribed:
-        spectra = [log_spectrum(c, front_end["mel_bins"]).astype(np.float16) for c in copies[key]]
+        spectra = [log_spectrum(static, mel_bins).astype(np.float16) for static in copies[key]]
         speech = Labelled(str(utterances[key].speaker), spectra, hmm.pdf_of[alignment])
         return Transcribed(speech, spell(lexicon, str(utterances[key].text)), alignment)
 
     alignments = read_alignments(hmm.background_alignments)
-    recordings = [transcribed(*item) for item in alignments if rng.random() < share]
+    return [transcribed(*item) for item in alignments if rng.random() < share]
+
+
+def train_text(job: Job) -> None:
+    front_end, hmm = job.settings["front_end"], Hmm.load(job.input("model"))
+    if front_end["cepstra"] < CEPSTRA:
+        raise PromptsvError(f"The text system needs a front end with {CEPSTRA} cepstra or more.")
+    recordings = transcribed_background(job, hmm)
     model = fit_text_model(hmm, recordings, front_end["mel_bins"], job.threads)
     logging.getLogger(__name__).debug("%d recordings gave %s", len(recordings), model.calibration)
     model.save(job.outputs["text_model"], hmm)

@@ -1,4 +1,4 @@
-"""What the frame classifier sees: a smooth log spectrum, relative to that of the loud frames."""
+"""What the frame classifier sees: a smooth log spectrum, relative to that of the speech."""
 
 from functools import cache
 
@@ -8,6 +8,8 @@ BANDS = 32
 CEPSTRA = 30  # enough for formants, and too few for pitch
 _LIFTER = 22
 _DEPTH = 9.0  # natural-log units below the speech, beyond which all silence looks alike
+_SPEECH_LEVEL = 0.3  # of the way from the quiet frames' log energy to the loud ones'
+_LEAST_SPREAD = 0.5
 
 
 @cache
@@ -27,7 +29,11 @@ def log_spectrum(static: np.ndarray, mel_bins: int) -> np.ndarray:
 
 
 def normalised(spectrum: np.ndarray) -> np.ndarray:
-    """Remove the channel. Unlike the mean of all frames, this does not depend on the pauses."""
-    energy = spectrum[:, 0]
-    loud = spectrum[energy >= (np.sort(energy)[len(energy) * 9 // 10] + energy.mean()) / 2 - 1]
-    return np.maximum(spectrum[:, 1:] - loud[:, 1:].mean(axis=0), -_DEPTH) / 3
+    """Zero mean and about unit spread over the speech, however long the pauses are."""
+    energy, bands = spectrum[:, 0], spectrum[:, 1:]
+    quiet, loud = np.sort(energy)[[len(energy) // 10, len(energy) * 9 // 10]]
+    speech = 1 + np.tanh(energy - quiet - _SPEECH_LEVEL * (loud - quiet))
+    speech /= speech.sum()
+    centred = bands - speech @ bands
+    spread = np.sqrt(speech @ np.square(centred).mean(axis=1))
+    return np.maximum(centred, -_DEPTH) / (spread + _LEAST_SPREAD)

@@ -14,7 +14,16 @@ _PRIOR_WEIGHT = 0.5
 _WORST_LOG_LIKELIHOOD = -15
 _WORST_GAP = 10
 _USUAL_GAP = 2
-_SURPRISE_RANGE = (-9, 5)
+_SURPRISE_RANGE, _SUPPORT_RANGE = (-9, 5), (-4, 6)
+MEASURES = (
+    "mean gap",
+    "surprise",
+    "worst frames",
+    "worst phones",
+    "weakest word",
+    "shortest word",
+    "speech left over",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +69,13 @@ class Segmentation:
         first, last = self.word_offsets[:-1], self.word_offsets[1:] - 1
         return np.column_stack([self.starts[first], self.ends[last]])
 
+    def phone_means(self, of_frames: np.ndarray) -> np.ndarray:
+        sums = np.append(0, np.cumsum(of_frames))
+        return (sums[self.ends] - sums[self.starts]) / (self.ends - self.starts)
+
+    def word_means(self, of_phones: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(of_phones, self.word_offsets[:-1]) / np.diff(self.word_offsets)
+
 
 def segmentation(hmm: Hmm, spelling: Spelling, alignment: np.ndarray) -> Segmentation:
     starts = hmm.phone_starts(alignment)
@@ -80,7 +96,7 @@ def segmentation(hmm: Hmm, spelling: Spelling, alignment: np.ndarray) -> Segment
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Each of `measures` grows as the recording departs from the prompt."""
+    """Each of `measures`, named in `MEASURES`, grows as the recording departs from the prompt."""
 
     measures: np.ndarray
     word_frames: np.ndarray  # [words, 2]
@@ -105,15 +121,20 @@ def evidence(hmm: Hmm, heard: Heard, spelling: Spelling, alignment: np.ndarray) 
     gaps = np.where(voiced, heard.best - aligned, not_silence).clip(0, _WORST_GAP)
     # Unlike a gap, this needs the prompt's states to stand out, which in noise none does.
     surprise = np.where(voiced, heard.log_priors[pdfs] - aligned, not_silence - _USUAL_GAP * speech)
-    sums = np.append(0, np.cumsum(gaps))
-    phone_gaps = (sums[parts.ends] - sums[parts.starts]) / (parts.ends - parts.starts)
+    phone_gaps = parts.phone_means(gaps)
+    support = parts.phone_means((aligned - heard.log_priors[pdfs]).clip(*_SUPPORT_RANGE))
     word_phones = np.diff(parts.word_offsets)
     state_frames = np.diff(parts.word_frames)[:, 0] / word_phones / hmm.phones.states
-    measures = [
-        phone_gaps.mean(),
-        surprise.clip(*_SURPRISE_RANGE).sum() / np.sqrt(np.maximum(voiced, speech).sum()),
-        np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),  # one wrong or extra word
-        -np.log(state_frames.min()),  # a word that was not said is squeezed into a few frames
-    ]
-    word_gaps = np.add.reduceat(phone_gaps, parts.word_offsets[:-1]) / word_phones
-    return Evidence(np.array(measures), parts.word_frames, word_gaps)
+    measures = {
+        "mean gap": phone_gaps.mean(),
+        "surprise": surprise.clip(*_SURPRISE_RANGE).sum() / np.maximum(voiced, speech).sum() ** 0.5,
+        "worst frames": np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),
+        "worst phones": np.log1p(_worst_stretch(1 - support) / 10),
+        # An accent lowers all words alike, and a wrong word only itself.
+        "weakest word": ((support.mean() - parts.word_means(support)) * word_phones**0.5).max(),
+        # A word that was not said is squeezed into a few frames.
+        "shortest word": -np.log(state_frames.min()),
+        "speech left over": np.log1p(speech[~voiced].sum() / 10),
+    }
+    values = np.array([measures[name] for name in MEASURES])
+    return Evidence(values, parts.word_frames, parts.word_means(phone_gaps))

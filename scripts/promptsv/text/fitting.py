@@ -10,13 +10,13 @@ from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.errors import PromptsvError
 from promptsv.text.held_out import Kind, Transcribed, measured_trials
 from promptsv.text.model import Classifier, TextCalibration, TextModel
-from promptsv.text.training import BATCH_FRAMES, train_network
+from promptsv.text.training import BATCH_FRAMES, Design, train_network
 
 _FOLDS = 4
 _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers have been
 _HELD_OUT_TESTS = 900
-_EPOCHS, _LEAST_BATCHES, _MOST_BATCHES = 5, 60, 2000
-_WIDTHS = (96, 224)
+_EPOCHS, _LEAST_BATCHES, _MOST_BATCHES = 7, 60, 1600
+_WIDTHS, _DEPTH = (96, 192), 4
 
 
 def _classifier(hmm: Hmm, recordings: Sequence[Transcribed], effort: float) -> Classifier:
@@ -25,7 +25,7 @@ def _classifier(hmm: Hmm, recordings: Sequence[Transcribed], effort: float) -> C
     counts = np.bincount(np.concatenate([each.pdfs for each in speech]), minlength=states) + 1
     batches = np.clip(_EPOCHS * counts.sum() / BATCH_FRAMES, _LEAST_BATCHES, _MOST_BATCHES)
     width = 32 * round(np.interp(batches, (_LEAST_BATCHES, _MOST_BATCHES / 2), _WIDTHS) / 32)
-    weights = train_network(speech, states, width, round(effort * batches))
+    weights = train_network(speech, states, Design(width, _DEPTH, round(effort * batches), 0))
     return Classifier(list(weights), np.log(counts / counts.sum(), dtype=np.float32))
 
 

@@ -7,14 +7,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 STRIDE = 3
 _WINDOW = 9
-_DILATIONS = (1, 1, 2)
+_DILATIONS = (1, 1, 2, 3)  # a shallower network has the first few
 
 # Each layer's weights, with the bias as the last row: input, one for each dilation, output.
 type Weights = Sequence[np.ndarray]
 
 
-def initial_weights(bands: int, width: int, states: int, rng: np.random.Generator) -> Weights:
-    inputs = [_WINDOW * bands, *[3 * width] * len(_DILATIONS), width]
+def initial_weights(
+    bands: int, width: int, depth: int, states: int, rng: np.random.Generator
+) -> Weights:
+    inputs = [_WINDOW * bands, *[3 * width] * depth, width]
     outputs = [width] * (len(inputs) - 1) + [states]
     return [
         rng.standard_normal((rows + 1, columns), np.float32) * np.float32(0.7 / rows**0.5)
@@ -49,7 +51,7 @@ def forward(weights: Weights, x: np.ndarray) -> tuple[np.ndarray, list[tuple[np.
         return output
 
     hidden = layer(weights[0], np.ascontiguousarray(x))
-    for matrix, dilation in zip(weights[1:-1], _DILATIONS, strict=True):
+    for matrix, dilation in zip(weights[1:-1], _DILATIONS, strict=False):
         hidden = hidden + layer(matrix, _with_context(hidden, dilation))
     logits = layer(weights[-1], hidden, floor=-np.inf)
     logits -= logits.max(axis=1, keepdims=True)
@@ -72,7 +74,7 @@ def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> list[np.nd
 
     found = [gradient(-1, error)]
     error = error @ weights[-1][:-1].T
-    for layer, dilation in reversed(list(enumerate(_DILATIONS, 1))):
+    for layer, dilation in reversed(list(enumerate(_DILATIONS[: len(weights) - 2], 1))):
         delta = error * (trace[layer][1] > 0)
         found.append(gradient(layer, delta))
         before, own, after = np.hsplit(delta @ weights[layer][:-1].T, 3)

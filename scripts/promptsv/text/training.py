@@ -8,8 +8,8 @@ import numpy as np
 from promptsv.text.bands import BANDS, normalised
 from promptsv.text.network import STRIDE, Weights, gradients, initial_weights, windows
 
-_CHUNK_STEPS = 24
-_CHUNKS_A_BATCH = 32
+_CHUNK_STEPS = 48
+_CHUNKS_A_BATCH = 24
 BATCH_FRAMES = _CHUNK_STEPS * _CHUNKS_A_BATCH * STRIDE
 _LEARNING_RATE = 0.025
 _MOMENTUM = 0.9
@@ -21,7 +21,7 @@ _NEWTON_SCHULZ = (
     (3.949, -2.909, 0.552),
     (3.318, -2.488, 0.510),
 )
-_WARP, _STRETCH, _MASKED_BANDS = 0.08, 0.15, 6
+_WARP, _STRETCH = 0.08, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +33,27 @@ class Labelled:
     pdfs: np.ndarray  # [frames]
 
 
-def _distortion(rng: np.random.Generator) -> np.ndarray:
+@dataclass(frozen=True)
+class Design:
+    width: int
+    depth: int  # layers that widen the context
+    batches: int
+    masked_bands: int  # at most this many neighbouring bands are hidden from each chunk
+
+
+def _distortion(masked_bands: int, rng: np.random.Generator) -> np.ndarray:
     """[BANDS, BANDS]: stretches the spectrum as another vocal tract would, and hides some bands."""
     bands = np.arange(BANDS)
     sources = (bands * (1 + rng.uniform(-_WARP, _WARP)) + rng.uniform(-0.5, 0.5)).clip(0, BANDS - 1)
     matrix = np.maximum(0, 1 - np.abs(bands[:, None] - sources)).astype(np.float32)
     first = rng.integers(BANDS)
-    matrix[:, first : first + rng.integers(_MASKED_BANDS + 1)] = 0
+    matrix[:, first : first + rng.integers(masked_bands + 1)] = 0
     return matrix
 
 
-def _chunk(recording: Labelled, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _chunk(
+    recording: Labelled, masked_bands: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """A random stretch of a random copy, at another tempo: its bands and its states."""
     spectrum = recording.spectra[rng.integers(len(recording.spectra))]
     offsets = np.arange(_CHUNK_STEPS * STRIDE) * (1 + rng.uniform(-_STRETCH, _STRETCH))
@@ -52,7 +62,7 @@ def _chunk(recording: Labelled, rng: np.random.Generator) -> tuple[np.ndarray, n
     # A short prompt gives a rough estimate of the channel, so the network meets rough ones here.
     first = max(0, frames[0] - rng.integers(50, 300))
     bands = normalised(spectrum[first : frames[-1] + rng.integers(50, 300)].astype(np.float32))
-    return bands[frames - first] @ _distortion(rng), recording.pdfs[frames]
+    return bands[frames - first] @ _distortion(masked_bands, rng), recording.pdfs[frames]
 
 
 def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
@@ -68,15 +78,15 @@ def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
     return result
 
 
-def train_network(recordings: Sequence[Labelled], states: int, width: int, batches: int) -> Weights:
+def train_network(recordings: Sequence[Labelled], states: int, design: Design) -> Weights:
     """Momentum with orthogonalised updates (Muon), which gets several times as far as Adam here."""
-    rng = np.random.default_rng(0)
-    weights = initial_weights(BANDS, width, states, rng)
+    rng, batches = np.random.default_rng(0), design.batches
+    weights = initial_weights(BANDS, design.width, design.depth, states, rng)
     momenta = [np.zeros_like(matrix) for matrix in weights]
     lengths = np.array([len(recording.pdfs) for recording in recordings])
     drawn = rng.choice(len(recordings), (batches, _CHUNKS_A_BATCH), p=lengths / lengths.sum())
     for step, batch in enumerate(drawn):
-        chunks = [_chunk(recordings[n], rng) for n in batch]
+        chunks = [_chunk(recordings[n], design.masked_bands, rng) for n in batch]
         bands, pdfs = map(np.concatenate, zip(*chunks, strict=True))
         rate = _LEARNING_RATE * min(1, (step + 1) / 10, 1.5 * (1 - step / batches))
         found = gradients(weights, windows(bands), pdfs.reshape(-1, STRIDE))

@@ -7,7 +7,7 @@ import numpy as np
 from kaldi_local.features import with_deltas
 from kaldi_local.ubm import Ubm, train_ubm
 from promptsv.text.bands import log_spectrum
-from promptsv.text.training import BATCH_FRAMES, Labelled, train_network
+from promptsv.text.training import BATCH_FRAMES, Design, Labelled, train_network
 from promptsv.voice.frames import FrameModel, Sorter, Whitening, sound_posteriors, voice_features
 
 SOUNDS, TIMBRES = 64, 32
@@ -15,7 +15,8 @@ _SPEECH_FRAMES_A_SOUND = 800  # A smaller background gets fewer classes.
 _SOUND_CEPSTRA = 13
 _SOUND_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
-_WIDTH, _MOST_BATCHES, _MOST_EPOCHS = 96, 2000, 15
+_WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
+_MOST_BATCHES, _MOST_EPOCHS = 1400, 15
 _UBM_FRAMES, _WHITENING_FRAMES = 60_000, 200_000
 _SHRINKAGE = 0.1
 
@@ -71,7 +72,8 @@ def _train_sounds(
 
     frames = sum(len(copies[0]) for copies in recordings)
     batches = min(_MOST_BATCHES, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
-    return list(train_network(list(map(labelled, recordings)), silence + 1, _WIDTH, batches))
+    design = Design(_WIDTH, _DEPTH, batches, _MASKED_BANDS)
+    return list(train_network(list(map(labelled, recordings)), silence + 1, design))
 
 
 def _whitening(frames: np.ndarray, posteriors: np.ndarray) -> Whitening:

@@ -9,7 +9,7 @@ from promptsv.text.network import STRIDE, forward, gradients, initial_weights, w
 
 def test_gradients_equal_finite_differences():
     rng = np.random.default_rng(0)
-    weights = initial_weights(4, 8, 5, rng)
+    weights = initial_weights(4, 8, 4, 5, rng)
     x, labels = (
         windows(rng.standard_normal((30, 4), np.float32)),
         rng.integers(5, size=(10, STRIDE)),
