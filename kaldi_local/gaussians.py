@@ -29,11 +29,16 @@ class Gaussians:
         return replace(self, means=means)
 
     @cached_property
+    def log_peaks(self) -> np.ndarray:
+        """[gaussians] log(weight x density) at the mean."""
+        logs = np.log(self.precisions / (2 * np.pi)).sum(axis=1, dtype=np.float64)
+        return np.log(self.weights) + 0.5 * logs
+
+    @cached_property
     def coefficients(self) -> np.ndarray:
         """[gaussians, 2 d + 1]; times [x, 1, x squared] they give log(weight x density)."""
         linear = self.means * self.precisions
-        spread = np.log(self.precisions / (2 * np.pi)) - linear * self.means
-        constant = np.log(self.weights) + 0.5 * spread.sum(axis=1, dtype=np.float64)
+        constant = self.log_peaks - 0.5 * (linear * self.means).sum(axis=1, dtype=np.float64)
         return np.hstack([linear, constant[:, None], -0.5 * self.precisions], dtype=np.float32)
 
     @cached_property

@@ -26,6 +26,7 @@ from promptsv.steps.score import score_shard
 from promptsv.steps.sd_alignment import align_trials
 from tests.benchmarks.timing import timed
 from tests.hmm_run import shards
+from tests.lattice_run import kaldi_model
 from tests.stock import Stock
 
 STOCK_MODELS = 4  # Kaldi's time is the same for every model, so it scores only this many.
@@ -46,11 +47,15 @@ class Bench:
 
     @cached_property
     def stock(self):
-        return self.run.stock(self.folder / "stock", self.tests, range(STOCK_MODELS))
+        stock = self.run.stock(self.folder / "stock", self.tests)
+        for model in range(STOCK_MODELS):
+            chunks = kaldi_model(self.run.hmm, self.run.speakers[model]).source
+            (stock.folder / f"m{model}.mdl").write_bytes(b"".join(chunks))
+        return stock
 
     def use_models(self, count):
         """Copies of the run's speaker models, which cost as much as distinct ones."""
-        means = (self.run.speakers.means([n % len(self.run.enrollments)])[0] for n in range(count))
+        means = (self.run.speakers[n % len(self.run.speakers)] for n in range(count))
         self.speakers, self.models = [self.folder / "speakers.npy"], count
         write_speaker_models(*self.speakers, means, (count, *self.run.hmm.gaussians.means.shape))
 

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 from kaldi_local.graphs import compile_prompts
+from kaldi_local.model import Hmm
 from kaldi_local.search import align
 from promptsv.evaluation.metrics import eer
 from promptsv.inputs.dataset import read_data_dir, trial_lists
@@ -82,7 +83,7 @@ def main(dataset, results):
     """`results` holds a trained `text`. Each variant keeps its calibration."""
     (background,) = results.glob("_shared/backgrounds/*")
     experiment = Experiment(dataset, background)
-    model, hmm = experiment.model, experiment.hmm
+    model, hmm = experiment.model, Hmm.load(background / "models/words")
     measures = experiment.measures(model.classifier)
     experiment.report("text", measures, model.calibration)
     experiment.report("mean gap alone", measures, lambda own: -own[0])

@@ -1,4 +1,4 @@
-"""Sums over a mixture's Gaussians, for many models. It is compiled: import it only where it runs.
+"""Sums over a mixture's Gaussians. It is compiled: import it only where it runs.
 
 The library's exp and log would keep these loops from using vector instructions. The series that
 stand in for them are good to 3e-6.
@@ -55,3 +55,29 @@ def mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: n
         for t, m in np.argwhere(np.abs(out) > _EXACT_RANGE):
             joint = ratios[:, m][rows[t]] + log_posteriors[t]
             out[t, m] = joint.max() + np.log(np.exp(joint - joint.max()).sum())
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def path_log_likelihood(
+    x: np.ndarray,
+    pdfs: np.ndarray,
+    offsets: np.ndarray,
+    log_scales: np.ndarray,
+    precisions: np.ndarray,
+    means: np.ndarray,
+) -> float:
+    """The sum of log P(x[t] | pdfs[t]) under one model. `log_scales` are the Gaussians' peaks."""
+    total, joint = 0.0, np.empty(np.diff(offsets).max(), _F)
+    for t in range(len(pdfs)):
+        first, size = offsets[pdfs[t]], offsets[pdfs[t] + 1] - offsets[pdfs[t]]
+        frame, peak, mixed = x[t], _F(-1e30), _F(0)
+        for g in range(size):
+            mean, precision, distance = means[first + g], precisions[first + g], _F(0)
+            for d in range(len(frame)):
+                distance += precision[d] * (frame[d] - mean[d]) * (frame[d] - mean[d])
+            joint[g] = log_scales[first + g] - _F(0.5) * distance
+            peak = max(peak, joint[g])
+        for g in range(size):
+            mixed += _exp(joint[g] - peak)
+        total += peak + _log(mixed)
+    return total

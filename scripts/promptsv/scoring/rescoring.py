@@ -15,6 +15,7 @@ from promptsv.scoring.speakers import SpeakerModels
 
 _CACHED_VALUES = 100_000  # the largest product that stays in the processor's cache
 _BLOCK_FRAMES = 150_000
+_SPARSE = 8  # A path with fewer than one in this many of the models is scored for each in turn.
 _MODELS_AT_ONCE = 256
 _MEANS_AT_ONCE = 30_000_000
 # A block scores every one of its models on every path, and may waste this much in doing so.
@@ -140,6 +141,24 @@ def in_blocks[P: ScoredPath](
 def rescore(
     gaussians: Gaussians, speakers: SpeakerModels, paths: Iterable[ScoredPath]
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Each path's key, and the mean ratio over its frames for each of its models."""
-    for path, sums in in_blocks(summed_ratios, gaussians, speakers, paths):
+    """Each path's key, and the mean ratio over its frames for each of its models, in any order."""
+    from promptsv.scoring.mixing import path_log_likelihood
+
+    mixtures = gaussians.offsets, gaussians.log_peaks, gaussians.precisions
+    singly: list[tuple[int, np.ndarray]] = []
+
+    def crowded() -> Iterator[ScoredPath]:
+        """A path with few of the models would waste most of a block's product."""
+        for path in paths:
+            if len(path.models) * _SPARSE >= len(speakers):
+                yield path
+                continue
+            every = gaussians.means, *(speakers[model] for model in path.models.tolist())
+            sums = np.array(
+                [path_log_likelihood(path.features, path.pdfs, *mixtures, m) for m in every]
+            )
+            singly.append((path.key, (sums[1:] - sums[0]) / len(path.pdfs)))
+
+    for path, sums in in_blocks(summed_ratios, gaussians, speakers, crowded()):
         yield path.key, sums / len(path.pdfs)
+    yield from singly

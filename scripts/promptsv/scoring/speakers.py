@@ -10,6 +10,12 @@ class SpeakerModels:
     def __init__(self, shards: Sequence[Path]) -> None:
         self._models = [row for path in shards for row in np.asarray(np.load(path, mmap_mode="r"))]
 
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __getitem__(self, model: int) -> np.ndarray:
+        return self._models[model]
+
     def means(self, models: Iterable[int]) -> np.ndarray:
         """[models, gaussians, dimensions]"""
         return np.stack([self._models[model] for model in models])

@@ -21,7 +21,7 @@ def align_trials(plain: Job) -> None:
 
     @lru_cache(max(1, _CACHED_BYTES // (6 * hmm.gaussians.means.nbytes)))
     def speaker(model: int) -> Gaussians:
-        return hmm.gaussians.with_means(job.speakers.means([model])[0])
+        return hmm.gaussians.with_means(job.speakers[model])
 
     @lru_cache(1)
     def sd_log_likelihoods(utterance: int, model: int) -> np.ndarray:

@@ -15,15 +15,7 @@ _WORST_LOG_LIKELIHOOD = -15
 _WORST_GAP = 10
 _USUAL_GAP = 2
 _SURPRISE_RANGE, _SUPPORT_RANGE = (-9, 5), (-4, 6)
-MEASURES = (
-    "mean gap",
-    "surprise",
-    "worst frames",
-    "worst phones",
-    "weakest word",
-    "shortest word",
-    "speech left over",
-)
+MEASURES = ("mean gap", "surprise", "worst frames", "weakest word", "shortest word")
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +121,10 @@ def evidence(hmm: Hmm, heard: Heard, spelling: Spelling, alignment: np.ndarray) 
         "mean gap": phone_gaps.mean(),
         "surprise": surprise.clip(*_SURPRISE_RANGE).sum() / np.maximum(voiced, speech).sum() ** 0.5,
         "worst frames": np.log1p(_worst_stretch(gaps - _USUAL_GAP) / 10),
-        "worst phones": np.log1p(_worst_stretch(1 - support) / 10),
         # An accent lowers all words alike, and a wrong word only itself.
         "weakest word": ((support.mean() - parts.word_means(support)) * word_phones**0.5).max(),
         # A word that was not said is squeezed into a few frames.
         "shortest word": -np.log(state_frames.min()),
-        "speech left over": np.log1p(speech[~voiced].sum() / 10),
     }
     values = np.array([measures[name] for name in MEASURES])
     return Evidence(values, parts.word_frames, parts.word_means(phone_gaps))
