@@ -8,7 +8,7 @@ import numpy as np
 
 from kaldi_local.archives import entries, read_matrices
 from kaldi_local.errors import KaldiError
-from kaldi_local.runner import In, stream
+from kaldi_local.runner import Command, In, stream
 
 FRAMES_PER_SECOND = 100
 _PEAK = 30_000
@@ -60,7 +60,7 @@ def extract(
             pending.add(key)
             yield key, wav_bytes(samples, front_end.rate)
 
-    command = [*front_end.command(), In(entries(waves()), "ark:"), "ark:-"]
+    command: Command = [*front_end.command(), In(entries(waves()), "ark:"), "ark:-"]
     with stream(command, none_done_ok=True) as output:
         for key, features in read_matrices(output):
             pending.remove(key)

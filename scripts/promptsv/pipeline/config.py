@@ -82,8 +82,8 @@ def _schema_faults(config: Config) -> Iterator[Fault]:
     for error in jsonschema.Draft202012Validator(schema).iter_errors(config):
         keys = list(error.path)
         if error.validator == "additionalProperties":
-            known = list(error.schema["properties"])  # type: ignore[index]
-            for key in error.instance.keys() - known:  # type: ignore[attr-defined]
+            known = list(error.schema["properties"])
+            for key in error.instance.keys() - known:
                 yield _unknown([*keys, key], "setting", key, known)
         else:
             yield keys, error.message, "See config.yaml for the values that it takes"

@@ -79,5 +79,5 @@ def path_log_likelihood(
             peak = max(peak, joint[g])
         for g in range(size):
             mixed += _exp(joint[g] - peak)
-        total += peak + _log(mixed)
+        total += float(peak + _log(mixed))
     return total

@@ -42,7 +42,7 @@ def _with_context(hidden: np.ndarray, dilation: int) -> np.ndarray:
 
 def forward(weights: Weights, x: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, ...]]]:
     """Log posteriors [steps, states], and each layer's input and output for `gradients`."""
-    trace = []
+    trace: list[tuple[np.ndarray, ...]] = []
 
     def layer(matrix: np.ndarray, given: np.ndarray, floor: float = 0) -> np.ndarray:
         output = given @ matrix[:-1]

@@ -55,7 +55,7 @@ def _chunk(
     recording: Labelled, masked_bands: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A random stretch of a random copy, at another tempo: its bands and its states."""
-    spectrum = recording.spectra[rng.integers(len(recording.spectra))]
+    spectrum = recording.spectra[int(rng.integers(len(recording.spectra)))]
     offsets = np.arange(_CHUNK_STEPS * STRIDE) * (1 + rng.uniform(-_STRETCH, _STRETCH))
     start = rng.uniform(-offsets[-1] / 4, max(0, len(spectrum) - 0.75 * offsets[-1]))
     frames = (start + offsets).astype(int).clip(0, len(spectrum) - 1)
