@@ -32,9 +32,11 @@ def run(
     """Train, score and evaluate. A second run redoes only what has changed."""
     import yaml
 
+    from kaldi_local.runner import locate
     from promptsv.pipeline.config import ROOT, load_config, read_yaml
     from promptsv.pipeline.stamps import digest
 
+    locate("compute-mfcc-feats")  # A missing Kaldi should not wait until the data is checked.
     if not dataset.exists():
         raise PromptsvError(f"{dataset} does not exist. Give a dataset folder or a table.")
     dataset = Path(os.path.abspath(dataset))  # noqa: PTH100 - a link keeps its own name
