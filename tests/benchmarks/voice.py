@@ -114,7 +114,8 @@ def no_channel(statistics, _speakers):
     return Channel(centre, np.zeros((*centre.shape, 1), np.float32))
 
 
-def no_cohort(vectors, *_):
+def no_cohort(by_class, *_):
+    vectors, _ = by_class
     return np.column_stack([vectors, np.zeros(len(vectors)), np.ones(len(vectors))])
 
 
@@ -128,19 +129,19 @@ def ingredients(experiment, model, statistics):
     def report(label, subsystems, statistics=statistics):
         experiment.report(label, experiment.raw_scores(subsystems, statistics), model.calibration)
 
-    def refitted(whole):
-        return training._fit(whole, whole)
+    def refitted(copies):
+        return training._fit(copies, copies)
 
     with patch("promptsv.voice.subsystems._with_cohort", no_cohort):
         report("no S-norm", model.subsystems)
-    whole = training._whole_copies(model.frames, experiment.recordings, FRONT_END)
+    copies = training._copies(model.frames, experiment.recordings, FRONT_END)
     with patch.object(Channel, "fit", no_channel):
-        report("no channel subspace", refitted(whole))
-    if whole.warp.any():
-        report("no warped speakers", refitted(whole[whole.warp == 0]))
+        report("no channel subspace", refitted(copies))
+    if copies.warp.any():
+        report("no warped speakers", refitted(copies[copies.warp == 0]))
     clean = [replace(r, copies=[r.copies[0]] * len(r.copies)) for r in experiment.recordings]
     frames = training._frame_model(clean, FRONT_END)
-    subsystems = refitted(training._whole_copies(frames, clean, FRONT_END))
+    subsystems = refitted(training._copies(frames, clean, FRONT_END))
     report("no degraded copies", subsystems, experiment.statistics(frames))
 
 

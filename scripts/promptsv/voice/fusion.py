@@ -9,7 +9,7 @@ import numpy as np
 from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.voice.vectors import renumbered
 
-_NEAREST_IMPOSTERS = 1 / 3
+_NEAREST_IMPOSTERS = 1 / 4
 _EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
 _SPEAKERS_A_DOUBLE = 10  # At most one in this many is taken for another's second name.
 

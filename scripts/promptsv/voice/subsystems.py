@@ -14,11 +14,14 @@ _NEAREST_VOICES, _NEAREST_TESTS = 40, 100
 _COHORT_TESTS = 1000
 _AT_ONCE = 512
 _WCCN_SHRINKAGE = 0.4
+_LEAST_OVERLAP = 0.3  # Too few shared classes say little, however alike they are.
+
+type _Vectors = tuple[np.ndarray, np.ndarray]  # [n, classes x d], and its length in each class
 
 
 @dataclass(frozen=True, eq=False)
 class Supervectors:
-    """Cosines of channel-compensated supervectors, with adaptive S-norm.
+    """The `_likeness` of channel-compensated supervectors, with adaptive S-norm.
 
     A row is a unit vector, then the mean and deviation of its best scores against the cohort.
     """
@@ -32,21 +35,29 @@ class Supervectors:
         return self.cohort_voices.shape[1] + 2
 
     @cached_property
-    def _cohort_tests(self) -> np.ndarray:
-        return self.cohort_tests.astype(np.float32)
+    def _cohort_voices(self) -> _Vectors:
+        return self._by_class(self.cohort_voices)
+
+    @cached_property
+    def _cohort_tests(self) -> _Vectors:
+        return self._by_class(self.cohort_tests.astype(np.float32))
+
+    def _by_class(self, vectors: np.ndarray) -> _Vectors:
+        classes = vectors.reshape(len(vectors), *self.channel.centre.shape)
+        return vectors, np.linalg.norm(classes, axis=2)
 
     def represent(self, statistics: Statistics) -> np.ndarray:
         vectors = self.channel.supervectors(statistics)
-        return _with_cohort(vectors, self.cohort_voices, _NEAREST_VOICES)
+        return _with_cohort(self._by_class(vectors), self._cohort_voices, _NEAREST_VOICES)
 
     def enroll(self, rows: np.ndarray) -> np.ndarray:
         vector = unit(rows[:, :-2].sum(axis=0, keepdims=True))
-        return _with_cohort(vector, self._cohort_tests, _NEAREST_TESTS)[0]
+        return _with_cohort(self._by_class(vector), self._cohort_tests, _NEAREST_TESTS)[0]
 
     def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        cosines = dot_products(voiceprints[:, :-2], rows[:, :-2])
-        z_norm = (cosines - voiceprints[:, -2:-1]) / voiceprints[:, -1:]
-        t_norm = (cosines - rows[:, -2]) / rows[:, -1]
+        raw = _likeness(*(self._by_class(own[:, :-2].astype(float)) for own in (voiceprints, rows)))
+        z_norm = (raw - voiceprints[:, -2:-1]) / voiceprints[:, -1:]
+        t_norm = (raw - rows[:, -2]) / rows[:, -1]
         return (z_norm + t_norm) / 2
 
     @classmethod
@@ -62,9 +73,17 @@ class Supervectors:
         return cls(channel, voices, tests.astype(np.float16))
 
 
-def _with_cohort(vectors: np.ndarray, cohort: np.ndarray, nearest: int) -> np.ndarray:
-    best = np.sort(vectors @ cohort.T, axis=1)[:, -nearest:]
-    return np.column_stack([vectors, best.mean(axis=1), np.maximum(best.std(axis=1), 1e-3)])
+def _likeness(a: _Vectors, b: _Vectors) -> np.ndarray:
+    """The cosine within each class, averaged over the classes that both vectors hold.
+
+    The plain cosine would rise for anyone who says the words of the enrollment.
+    """
+    return (a[0] @ b[0].T) / np.maximum(a[1] @ b[1].T, _LEAST_OVERLAP)
+
+
+def _with_cohort(vectors: _Vectors, cohort: _Vectors, nearest: int) -> np.ndarray:
+    best = np.sort(_likeness(vectors, cohort), axis=1)[:, -nearest:]
+    return np.column_stack([vectors[0], best.mean(axis=1), np.maximum(best.std(axis=1), 1e-3)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,8 @@ from promptsv.voice.warping import warp_matrix
 _WARPS = (0.9, 1.1)
 _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
+# Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
+_LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
 _FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 6, 90
 _ENROLLED_RECORDINGS = (3, 10)
 
@@ -51,9 +53,9 @@ class Samples:
 def train_voice_model(recordings: Sequence[Recording], front_end: FrontEnd) -> VoiceModel:
     """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
     frames = _frame_model(recordings, front_end)
-    whole, probes = _whole_copies(frames, recordings, front_end), _probes(frames, recordings)
-    calibration, imposters = calibrate(_held_out_trials(whole, probes))
-    return VoiceModel(frames, _fit(whole, probes), calibration, imposters)
+    copies, probes = _copies(frames, recordings, front_end), _probes(frames, recordings)
+    calibration, imposters = calibrate(_held_out_trials(copies, probes))
+    return VoiceModel(frames, _fit(copies, probes), calibration, imposters)
 
 
 def _frame_model(recordings: Sequence[Recording], front_end: FrontEnd) -> FrameModel:
@@ -71,21 +73,31 @@ def _samples(frames: FrameModel, stretches: Iterator[_Stretch]) -> Samples:
     return Samples(np.array(key), np.array(speaker), np.array(warp), np.array(is_clean), joined)
 
 
-def _whole_copies(
-    frames: FrameModel, recordings: Sequence[Recording], front_end: FrontEnd
-) -> Samples:
+def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: FrontEnd) -> Samples:
     """What the supervectors learn from."""
     few = len({recording.speaker for recording in recordings}) <= _FEW_SPEAKERS
     shape = front_end.rate, front_end.mel_bins, recordings[0].copies[0].shape[1]
     warps = [warp_matrix(factor, *shape) for factor in _WARPS if few]
 
+    rng = np.random.default_rng(0)
+
+    def versions(recording: Recording) -> Iterator[tuple[int, bool, np.ndarray]]:
+        for copy, static in enumerate(recording.copies):
+            yield 0, copy == 0, static
+        for warp, matrix in enumerate(warps, 1):
+            for copy in (0, warp):
+                yield warp, copy == 0, recording.copies[copy] @ matrix
+
     def stretches() -> Iterator[_Stretch]:
         for recording in recordings:
-            for copy, static in enumerate(recording.copies):
-                yield recording, 0, copy == 0, static
-            for warp, matrix in enumerate(warps, 1):
-                for copy in (0, warp):
-                    yield recording, warp, copy == 0, recording.copies[copy] @ matrix
+            for warp, is_clean, static in versions(recording):
+                is_long = len(static) > _LONG_FRAMES
+                if is_clean or not is_long:
+                    yield recording, warp, is_clean, static
+                if is_long:
+                    length = rng.integers(*_PIECE_FRAMES)
+                    start = rng.integers(len(static) - length)
+                    yield recording, warp, False, static[start : start + length]
 
     return _samples(frames, stretches())
 
@@ -102,22 +114,22 @@ def _probes(frames: FrameModel, recordings: Sequence[Recording]) -> Samples:
     return replace(samples, embeddings=np.concatenate(embeddings)) if embeddings else samples
 
 
-def _fit(whole: Samples, probes: Samples) -> Subsystems:
-    voices = renumbered(whole.speaker * (1 + len(_WARPS)) + whole.warp)
-    supervectors = [Supervectors.fit(own, voices, whole.is_clean) for own in whole.statistics]
+def _fit(copies: Samples, probes: Samples) -> Subsystems:
+    voices = renumbered(copies.speaker * (1 + len(_WARPS)) + copies.warp)
+    supervectors = [Supervectors.fit(own, voices, copies.is_clean) for own in copies.statistics]
     if probes.embeddings is None:
         return Subsystems(supervectors, [])
     return Subsystems(supervectors, [Embeddings.fit(probes.embeddings, renumbered(probes.speaker))])
 
 
-def _held_out_trials(whole: Samples, probes: Samples) -> Trials:
+def _held_out_trials(copies: Samples, probes: Samples) -> Trials:
     """Cross-validation over speakers, repeated where they are few so that most pairs meet."""
-    rng, speakers = np.random.default_rng(0), np.unique(whole.speaker)
+    rng, speakers = np.random.default_rng(0), np.unique(copies.speaker)
     found: list[tuple[np.ndarray, ...]] = []
     for _ in range(np.clip(_HELD_OUT_SPEAKERS // len(speakers), 1, _MOST_ROUNDS)):
         for fold in np.array_split(rng.permutation(speakers), min(_FOLDS, len(speakers) // 2)):
             held_out = np.isin(probes.speaker, fold)
-            subsystems = _fit(whole[~np.isin(whole.speaker, fold)], probes[~held_out])
+            subsystems = _fit(copies[~np.isin(copies.speaker, fold)], probes[~held_out])
             found += _trials(subsystems, probes[held_out], rng)
     return Trials(*map(np.concatenate, zip(*found, strict=True)))
 
