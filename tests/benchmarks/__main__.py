@@ -1,7 +1,7 @@
 """Every figure of the docs: python -m tests.benchmarks DATA OUT [PART...]
 
 DATA holds the dataset folders `digits` and `sentences`. OUT keeps the runs that the parts share,
-and should be new. All parts take about an hour on two cores.
+and should be new. All parts take about two hours on two cores.
 """
 
 import argparse

@@ -30,9 +30,11 @@ def _write_grid(source, dataset, tests_share, prompts_share):
             for test, rest in zip(tests, others, strict=True)
         ]
     )
-    models = min(len(trials.models), REDDOTS_TRIALS // ALIGNMENTS)
-    test, place, model = np.indices((len(tests), prompts_each, models), np.int32).reshape(3, -1)
     names = [trials.utterances[n] for n in tests]
+    enrolled = np.array([[name in enrollments[m] for m in trials.models] for name in names])
+    count = min((~enrolled).sum(axis=1).min(), REDDOTS_TRIALS // ALIGNMENTS)
+    test, place, rank = np.indices((len(tests), prompts_each, count), np.int32).reshape(3, -1)
+    model = np.argsort(enrolled, axis=1, kind="stable").astype(np.int32)[test, rank]
     speakers = [utterances[enrollments[name][0]].speaker for name in trials.models]
     same = np.array([[utterances[name].speaker == s for s in speakers] for name in names])
     types = [

@@ -36,7 +36,7 @@ def decide(hearing: Hearing, voiceprint: np.ndarray, prompt: str, threshold: flo
     if hearing.is_speechless:
         reason = Reason.NO_SPEECH
     elif score > threshold:
-        reason = None
+        reason = Reason.WRONG_TEXT if hearing.is_out_of_order(match) else None
     else:
         reason = Reason.WRONG_VOICE if voice < text else Reason.WRONG_TEXT
     return Verdict(reason is None, reason, score, threshold, voice, text, match.words)

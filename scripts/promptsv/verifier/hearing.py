@@ -3,12 +3,14 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from numbers import Real
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.phones import Spelling
 from kaldi_local.session import Session
 from promptsv.errors import PromptsvError
 from promptsv.inputs.audio import conform, duration, read_audio
@@ -16,7 +18,7 @@ from promptsv.inputs.clip import Clip
 from promptsv.inputs.lexicon import Lexicon
 from promptsv.spelling import spell
 from promptsv.text.bands import log_spectrum
-from promptsv.text.evidence import evidence
+from promptsv.text.evidence import Heard, evidence, segmentation
 from promptsv.verifier.folder import Models
 from promptsv.verifier.results import Word
 from promptsv.voice.embedding import FILTER_BANKS
@@ -26,6 +28,7 @@ _LEAST_SPEECH_SECONDS = 0.1
 # Over tenths of a second, a band's log energy ranges by 1 to 2 in steady noise, by 3 to 4 in
 # speech under noise that is as loud, and by 5 or more in other speech.
 _BLOCK_FRAMES, _STEADY_RANGE = 10, 2.2
+_ORDER_MARGIN = 10  # in summed log likelihood: a few frames of the wrong sound
 
 type Audio = str | os.PathLike[str] | tuple[np.ndarray, int]  # a file, or samples and their rate
 
@@ -65,10 +68,12 @@ def check_text(lexicon: Lexicon, text: str, name: str, most_words: int) -> None:
         raise PromptsvError(f"{name} cannot be used: {what}. {remedy}.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TextMatch:
     llr: float
     words: tuple[Word, ...]
+    spelling: Spelling
+    alignment: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +95,10 @@ class Hearing:
         return self.session.features(self.models.text_front_end, self.samples)
 
     @cached_property
+    def _heard(self) -> Heard:
+        return self.models.text.hear(self._text_cepstra)
+
+    @cached_property
     def representation(self) -> np.ndarray:
         embedding = None
         if self.models.embedder:
@@ -108,14 +117,33 @@ class Hearing:
     def match(self, text: str) -> TextMatch | None:
         """None if the recording has too few frames for the words."""
         models, spelling = self.models, spell(self.models.lexicon, text)
-        heard = models.text.hear(self._text_cepstra)
-        alignment = self.session.align(spelling, heard.log_likelihoods)
+        alignment = self.session.align(spelling, self._heard.log_likelihoods)
         if alignment is None:
             return None
-        found = evidence(models.hmm, heard, spelling, alignment)
+        found = evidence(models.hmm, self._heard, spelling, alignment)
         times, scores = (found.word_frames / FRAMES_PER_SECOND).tolist(), 0 - found.word_gaps
         words = zip(models.lexicon.words(text), times, scores.tolist(), strict=True)
         return TextMatch(
             float(models.text.calibration(found.measures)),
             tuple(Word(word, start, end, score) for word, (start, end), score in words),
+            spelling,
+            alignment,
         )
+
+    def is_out_of_order(self, match: TextMatch) -> bool:
+        """Whether any two neighbouring words fit their stretch clearly better the other way round.
+
+        The text's score hardly notices when one of the two is short.
+        """
+        hmm, likelihoods = self.models.hmm, self._heard.log_likelihoods
+        spans = segmentation(hmm, match.spelling, match.alignment).word_frames
+        starts, ends = [0, *spans[:, 1]], [*spans[:, 0], len(likelihoods)]
+        for first, pair in enumerate(pairwise(match.spelling)):
+            frames = slice(starts[first], ends[first + 2])
+            swapped = self.session.align(pair[::-1], likelihoods[frames])
+            if swapped is not None:
+                paths = hmm.pdf_of[np.column_stack([match.alignment[frames], swapped])]
+                own, rival = np.take_along_axis(likelihoods[frames], paths, axis=1).sum(axis=0)
+                if rival > own + _ORDER_MARGIN:
+                    return True
+        return False

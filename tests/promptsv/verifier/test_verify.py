@@ -10,6 +10,7 @@ import soundfile
 import soxr
 
 from promptsv import NotEnrolled, PromptsvError, Reason, Verifier
+from promptsv.calibration import Threshold
 from promptsv.corpora.synthesis import synthesise
 from promptsv.inputs.text import DIGIT_NAMES
 from promptsv.scoring.scores import Scores
@@ -19,8 +20,8 @@ from tests.processes import children, open_files, soon
 from tests.running import TINY_SETTINGS, snakemake
 from tests.wrong_answers import RATE, counting, with_wrong_words, without_speech, word_pieces
 
-# With one wrong word the verifier is nearly always right; docs/verifier.md has the rates.
-NEAR_MISSES = ("one word", "two neighbours")
+# With one wrong word the verifier is nearly always right; docs/results.md has the rates.
+NEAR_MISSES = "one word"
 
 
 @pytest.fixture
@@ -121,6 +122,17 @@ def test_the_right_voice_with_wrong_words_is_rejected(verifier, people):
             else:
                 assert not verdict, kind
     assert np.mean(near_misses) <= 0.1
+
+
+def test_swapped_words_are_rejected_whatever_the_threshold(folder, store, claim):
+    name, path, prompt = claim
+    first, second, *rest = prompt.split()
+    with Verifier(folder, store) as lenient:
+        lenient.threshold = Threshold(-50, None)
+        assert lenient.verify(name, path, prompt)
+        swapped = lenient.verify(name, path, " ".join([second, first, *rest]))
+    assert swapped.score > swapped.threshold
+    assert swapped.reason is Reason.WRONG_TEXT
 
 
 @pytest.mark.parametrize("rounds", [1, 3, 10])
