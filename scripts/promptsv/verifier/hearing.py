@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from numbers import Real
 
 import numpy as np
@@ -138,9 +137,13 @@ class Hearing:
         hmm, likelihoods = self.models.hmm, self._heard.log_likelihoods
         spans = segmentation(hmm, match.spelling, match.alignment).word_frames
         starts, ends = [0, *spans[:, 1]], [*spans[:, 0], len(likelihoods)]
-        for first, pair in enumerate(pairwise(match.spelling)):
-            frames = slice(starts[first], ends[first + 2])
-            swapped = self.session.align(pair[::-1], likelihoods[frames])
+        said = match.spelling
+        for first in range(len(said) - 1):
+            # A misplaced word pushes its neighbours aside, so they are aligned again too.
+            low, high = max(first - 1, 0), min(first + 3, len(said))
+            frames = slice(starts[low], ends[high])
+            rival_words = [*said[low:first], said[first + 1], said[first], *said[first + 2 : high]]
+            swapped = self.session.align(rival_words, likelihoods[frames])
             if swapped is not None:
                 paths = hmm.pdf_of[np.column_stack([match.alignment[frames], swapped])]
                 own, rival = np.take_along_axis(likelihoods[frames], paths, axis=1).sum(axis=0)

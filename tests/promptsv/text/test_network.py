@@ -47,6 +47,7 @@ def test_the_spectrum_from_cepstra_has_the_shape_of_kaldis_filter_banks():
 
 def test_pauses_do_not_change_what_the_classifier_sees_of_the_speech():
     rng = np.random.default_rng(0)
-    speech, pause = rng.normal(20, 0.2, (100, 1 + BANDS)), rng.normal(8, 0.2, (300, 1 + BANDS))
+    speech, pause = rng.normal(20, 2, (100, 1 + BANDS)), rng.normal(8, 0.2, (300, 1 + BANDS))
     short, long = (normalised(np.vstack([speech, pause[:n]]))[:100] for n in (30, 300))
-    np.testing.assert_allclose(short, long, atol=0.01)
+    # Removing the mean of all frames would shift them by about 6 before scaling.
+    np.testing.assert_allclose(short, long, atol=0.1)

@@ -24,7 +24,7 @@ def test_texts_check_the_recordings_and_change_no_score(empty, recorded, people)
 def test_little_speech_and_unsaid_digits_are_noted(empty):
     text = "zero one two three four five six seven zero one"
     enrollment = empty.enroll("ada", (synthesise(text, 12), RATE), text)
-    little, unsaid = enrollment.notes
+    *_, little, unsaid = enrollment.notes
     assert f"{enrollment.speech_seconds:.1f} s is too little speech" in little
     assert "never said: eight, nine." in unsaid
 

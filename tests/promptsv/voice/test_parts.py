@@ -33,13 +33,22 @@ def test_the_channel_subspace_is_found_and_removed(simulated):
     assert ((channel.supervectors(statistics) @ voices.T).argmax(axis=1) == speakers).mean() > 0.95
 
 
-def test_scores_are_cosines_with_adaptive_s_norm(simulated):
+def test_scores_are_cosines_within_classes_with_adaptive_s_norm(simulated):
     statistics, speakers, *_ = simulated
     subsystem = Supervectors.fit(statistics, speakers, np.ones(600, bool))
     rows, vectors = subsystem.represent(statistics[:3]), subsystem.channel.supervectors(statistics)
     voice, test = (vectors[0] + vectors[1]) / np.linalg.norm(vectors[0] + vectors[1]), vectors[2]
-    sides = sorted(vectors @ voice)[-100:], sorted(subsystem.cohort_voices @ test)[-40:]
-    expected = np.mean([(voice @ test - np.mean(side)) / np.std(side) for side in sides])
+
+    def likeness(a, b):
+        classes = list(zip(a.reshape(4, 4), b.reshape(4, 4), strict=True))
+        weights = np.array([np.linalg.norm(x) * np.linalg.norm(y) for x, y in classes])
+        return np.average([x @ y for x, y in classes] / weights, weights=weights)
+
+    sides = (
+        sorted(likeness(voice, other) for other in vectors)[-100:],
+        sorted(likeness(test, other) for other in subsystem.cohort_voices)[-40:],
+    )
+    expected = np.mean([(likeness(voice, test) - np.mean(side)) / np.std(side) for side in sides])
     score = subsystem.score(subsystem.enroll(rows[:2])[None], rows[2:])
     assert score.item() == pytest.approx(expected, rel=1e-2)
 
