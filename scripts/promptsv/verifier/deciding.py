@@ -33,6 +33,7 @@ def decide(hearing: Hearing, voiceprint: np.ndarray, prompt: str, threshold: flo
     llrs = np.append(models.voice.score([voiceprint], [hearing.representation]), match.llr)
     parts = Scores.of(llrs).score.astype(np.float64)
     score, (voice, text) = float(joint_llr(list(parts))), parts.tolist()
+    reason: Reason | None
     if hearing.is_speechless:
         reason = Reason.NO_SPEECH
     elif score > threshold:
