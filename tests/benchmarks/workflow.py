@@ -40,7 +40,7 @@ def pretend_finished(folder, settings):
         for path in outputs:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch() if path.suffix else path.mkdir(exist_ok=True)
-        snakemake(folder, settings, "--touch", target)
+        snakemake(folder, settings, "--touch", "--no-hooks", target)
     return len(outputs)
 
 
@@ -49,7 +49,10 @@ def measure_planning(folder, trials, recordings=10_000):
     write_empty_recordings(folder / "data", trials, recordings)
     settings = {"datasets": {"large": {"path": "data"}}}
     files = pretend_finished(folder, settings)
-    if "Nothing to be done" not in snakemake(folder, settings, "scores", "plots").stdout:
+    if (
+        "Nothing to be done"
+        not in snakemake(folder, settings, "--no-hooks", "scores", "plots").stdout
+    ):
         raise RuntimeError("The run is not up to date.")
     best = min(run_seconds(folder, settings, "--dry-run") for _ in range(3))
     return {"recordings": recordings, "trials": len(trials), "files": files, "seconds": best}
