@@ -19,6 +19,7 @@ MOST_RECORDINGS = 200
 _LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
 # Below the first LLR a text is doubtful, and below the second it is wrong.
 _DOUBTFUL_TEXT, _WRONG_TEXT = 0, -3
+_LEAST_OWN_LLR = 4
 
 
 def make_voiceprint(
@@ -52,6 +53,12 @@ def make_voiceprint(
     voiceprint = models.voice.enroll(representations)
     seconds = speech_seconds(voiceprint)
     notes += [*_judge_amount(seconds), *_unsaid_words(models, texts)]
+    if models.voice.score([voiceprint], representations).max() < _LEAST_OWN_LLR:
+        raise PromptsvError(
+            "This voiceprint would reject even its own recordings. That happens when the person is "
+            "one of the verifier's background speakers, whom it compares every voice with. "
+            "Train the verifier without this person."
+        )
     return voiceprint, Enrollment(seconds, tuple(notes))
 
 

@@ -6,6 +6,7 @@ import soundfile
 
 from promptsv import AlreadyEnrolled, PromptsvError
 from promptsv.corpora.synthesis import synthesise
+from promptsv.inputs.dataset import read_data_dir
 from tests.wrong_answers import RATE, without_speech
 
 
@@ -27,6 +28,14 @@ def test_little_speech_and_unsaid_digits_are_noted(empty):
     *_, little, unsaid = enrollment.notes
     assert f"{enrollment.speech_seconds:.1f} s is too little speech" in little
     assert "never said: eight, nine." in unsaid
+
+
+def test_a_background_speaker_is_refused(empty, datasets):
+    background = read_data_dir(datasets["digits"] / "background")
+    own = [u.clip.path for u in background if u.speaker == background[0].speaker]
+    with pytest.raises(PromptsvError, match="background speakers"):
+        empty.enroll("ada", own)
+    assert empty.names() == []
 
 
 def test_far_too_little_speech_is_refused(empty):
