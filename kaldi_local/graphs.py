@@ -12,7 +12,7 @@ from typing import IO
 from kaldi_local.archives import entries, read_exactly, read_keys
 from kaldi_local.errors import KaldiError
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE, PhoneSet, Pronunciations, Spelling
+from kaldi_local.phones import SILENCE, PhoneSet, Pronunciations, WordPronunciations
 from kaldi_local.runner import Command, In, stream
 
 # Kaldi's customary weighting of transitions against acoustics, the same in every search.
@@ -48,14 +48,14 @@ def read_fst(file: IO[bytes]) -> bytes:
     return b"".join(parts)
 
 
-def prompt_grammar(phones: PhoneSet, spelling: Spelling) -> bytes:
+def prompt_grammar(phones: PhoneSet, pronunciations: Pronunciations) -> bytes:
     """The words in order, in any of their pronunciations, with optional silence around each.
 
     States 2n and 2n + 1 lie before word n, without and with a silence.
     """
-    arcs: list[Arc] = [(2 * n, 2 * n + 1, SILENCE, 0) for n in range(len(spelling) + 1)]
-    unused = 2 * len(spelling) + 2
-    for n, alternatives in enumerate(spelling):
+    arcs: list[Arc] = [(2 * n, 2 * n + 1, SILENCE, 0) for n in range(len(pronunciations) + 1)]
+    unused = 2 * len(pronunciations) + 2
+    for n, alternatives in enumerate(pronunciations):
         for pronunciation in alternatives:
             sources = [2 * n, 2 * n + 1]
             for position, phone in enumerate(pronunciation, 1):
@@ -64,10 +64,12 @@ def prompt_grammar(phones: PhoneSet, spelling: Spelling) -> bytes:
                     target, unused = unused, unused + 1
                 arcs += [(source, target, phones.ids[phone], 0) for source in sources]
                 sources = [target]
-    return _fst(arcs, [2 * len(spelling), 2 * len(spelling) + 1])
+    return _fst(arcs, [2 * len(pronunciations), 2 * len(pronunciations) + 1])
 
 
-def loop_grammar(phones: PhoneSet, units: Sequence[Pronunciations], unit_cost: float = 0) -> bytes:
+def loop_grammar(
+    phones: PhoneSet, units: Sequence[WordPronunciations], unit_cost: float = 0
+) -> bytes:
     """Any sequence of the units and silence, as a prefix tree. Every unit has the same cost.
 
     Unit n has the output label n + 1. Of several units that sound the same, the first is kept.
@@ -112,13 +114,13 @@ def _compile(hmm: Hmm, grammars: Iterable[bytes], count: int, *options: str) -> 
         raise KaldiError(f"compile-train-graphs-fsts gave {done} graphs for {count} grammars.")
 
 
-def compile_prompts(hmm: Hmm, spellings: Sequence[Spelling]) -> Iterator[bytes]:
+def compile_prompts(hmm: Hmm, pronounced: Sequence[Pronunciations]) -> Iterator[bytes]:
     """One graph for each prompt. Transition probabilities are added when aligning."""
-    grammars = (prompt_grammar(hmm.phones, spelling) for spelling in spellings)
-    return _compile(hmm, grammars, len(spellings))
+    grammars = (prompt_grammar(hmm.phones, pronunciations) for pronunciations in pronounced)
+    return _compile(hmm, grammars, len(pronounced))
 
 
-def compile_loop(hmm: Hmm, units: Sequence[Pronunciations], unit_cost: float = 0) -> bytes:
+def compile_loop(hmm: Hmm, units: Sequence[WordPronunciations], unit_cost: float = 0) -> bytes:
     """The decoding graph of a free loop, with its transition probabilities."""
     grammar = loop_grammar(hmm.phones, units, unit_cost)
     (graph,) = _compile(hmm, [grammar], 1, "--rm-eps", *TRANSITION_SCALES)

@@ -12,7 +12,7 @@ import numpy as np
 
 from kaldi_local.archives import MatrixStore, int_vector_entries, matrix_bytes, read_matrix
 from kaldi_local.model import Hmm, Transform
-from kaldi_local.phones import Spelling
+from kaldi_local.phones import Pronunciations
 from kaldi_local.runner import In, run
 from kaldi_local.training import Block, Trainer
 
@@ -51,7 +51,7 @@ def train_mllt(
     base: Hmm,
     folder: Path,
     store: MatrixStore,
-    spellings: Mapping[int, Spelling],
+    pronounced: Mapping[int, Pronunciations],
     alignments: Mapping[int, np.ndarray],
     threads: int,
 ) -> dict[int, np.ndarray]:
@@ -60,7 +60,7 @@ def train_mllt(
     for path in (base.model, base.tree):
         shutil.copy(path, folder)
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
-        trainer = Trainer(replace(base, folder=folder), store, spellings, pool, Path(scratch))
+        trainer = Trainer(replace(base, folder=folder), store, pronounced, pool, Path(scratch))
         blocks = trainer.blocks()
         for block in blocks:
             block.alignments = {key: alignments[key] for key in block.keys if key in alignments}

@@ -7,8 +7,8 @@ from functools import cached_property
 SILENCE = 1
 SILENCE_STATES = 3
 
-type Pronunciations = Sequence[Sequence[str]]  # one word's alternatives
-type Spelling = Sequence[Pronunciations]  # a prompt's words
+type WordPronunciations = Sequence[Sequence[str]]  # one word's alternatives
+type Pronunciations = Sequence[WordPronunciations]  # a prompt's words
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ words then learn silence and the silence learns words, and training does not rec
 import numpy as np
 
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE, SILENCE_STATES, Spelling
+from kaldi_local.phones import SILENCE, SILENCE_STATES, Pronunciations
 
 # In natural-log units, about 45 dB. Digital silence would otherwise make room noise look loud.
 _DYNAMIC_RANGE = 10.0
@@ -27,12 +27,14 @@ def speech_frames(log_energy: np.ndarray) -> np.ndarray:
     return widened[_MARGIN_FRAMES:-_MARGIN_FRAMES] > 0
 
 
-def seed_alignment(monophones: Hmm, spelling: Spelling, log_energy: np.ndarray) -> np.ndarray:
+def seed_alignment(
+    monophones: Hmm, pronunciations: Pronunciations, log_energy: np.ndarray
+) -> np.ndarray:
     """Share the speech frames evenly among the transcript's states, and the rest among silence's.
 
     The result names a state for each frame. It need not be a path through the graph.
     """
-    phones = [monophones.phones.ids[phone] for word in spelling for phone in word[0]]
+    phones = [monophones.phones.ids[phone] for word in pronunciations for phone in word[0]]
     first_ids = np.searchsorted(monophones.phone_of, [SILENCE, *phones])
     states = (first_ids[1:, None] + 2 * np.arange(monophones.phones.states)).ravel()
     alignment = first_ids[0] + 2 * (np.arange(len(log_energy)) % SILENCE_STATES)

@@ -18,7 +18,7 @@ from kaldi_local.errors import KaldiError
 from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd, wav_bytes
 from kaldi_local.graphs import compile_command, prompt_grammar, read_fst
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE_STATES, Spelling
+from kaldi_local.phones import SILENCE_STATES, Pronunciations
 from kaldi_local.runner import Command, In, Process
 from kaldi_local.search import align_command
 
@@ -151,13 +151,15 @@ class Session:
         assert features is not None
         return features
 
-    def _graph(self, spelling: Spelling) -> bytes:
-        entry = [prompt_grammar(self._setup.hmm.phones, spelling)]
+    def _graph(self, pronunciations: Pronunciations) -> bytes:
+        entry = [prompt_grammar(self._setup.hmm.phones, pronunciations)]
         (graph,) = self._compiler.ask([entry], read_fst, self._setup.timeout)
         assert graph is not None
         return graph
 
-    def align(self, spelling: Spelling, log_likelihoods: np.ndarray) -> np.ndarray | None:
+    def align(
+        self, pronunciations: Pronunciations, log_likelihoods: np.ndarray
+    ) -> np.ndarray | None:
         """The transition ids that `search.align` gives, or None if the words do not fit.
 
         Kaldi writes nothing for a failure. A moment of silence, which always aligns, is sent
@@ -166,7 +168,7 @@ class Session:
         self._silence_graph = self._silence_graph or self._graph([])
         frames, pdfs = log_likelihoods.shape
         entries = [
-            [self._graph(spelling), matrix_bytes(log_likelihoods)],
+            [self._graph(pronunciations), matrix_bytes(log_likelihoods)],
             [self._silence_graph, matrix_bytes(np.zeros((SILENCE_STATES, pdfs)))],
         ]
         timeout = self._timeout(frames / FRAMES_PER_SECOND)

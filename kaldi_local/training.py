@@ -20,7 +20,7 @@ from kaldi_local.errors import KaldiError
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.graphs import GraphFile, compile_prompts
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE, Spelling
+from kaldi_local.phones import SILENCE, Pronunciations
 from kaldi_local.runner import Command, In, Out, run, stream
 from kaldi_local.search import align, successes
 from kaldi_local.seeding import seed_alignment
@@ -63,7 +63,7 @@ class Trainer:
 
     hmm: Hmm
     store: MatrixStore
-    spellings: Mapping[int, Spelling]
+    pronounced: Mapping[int, Pronunciations]
     pool: Executor
     scratch: Path
     equal_mixtures: bool = False
@@ -94,7 +94,7 @@ class Trainer:
         run(["gmm-init-mono", features, topology, dimensions, Out(hmm.model), Out(hmm.tree)])
         for block in blocks:
             block.alignments = {
-                key: seed_alignment(hmm, self.spellings[key], self.store[key][:, 0])
+                key: seed_alignment(hmm, self.pronounced[key], self.store[key][:, 0])
                 for key in block.keys
             }
         self.estimate(blocks, 0, "--update-flags=mvw")
@@ -105,7 +105,9 @@ class Trainer:
         def work(block: Block) -> None:
             path = block.scratch.with_suffix(".graphs")
             if block.compiled_for != tree:
-                GraphFile.write(path, compile_prompts(hmm, [self.spellings[k] for k in block.keys]))
+                GraphFile.write(
+                    path, compile_prompts(hmm, [self.pronounced[k] for k in block.keys])
+                )
                 block.compiled_for = tree
             graphs = GraphFile(path)
             results = align(
@@ -163,7 +165,7 @@ class Trainer:
 
     def blocks(self) -> list[Block]:
         """Deal the utterances out, so that any few blocks hold all kinds of speakers."""
-        keys = sorted(self.spellings)
+        keys = sorted(self.pronounced)
         frames = sum(self.store.frames[key] for key in keys)
         # An even number, for two cores.
         count = min(2 * -(-frames // (2 * _BLOCK_FRAMES)), _MOST_BLOCKS, len(keys))
@@ -198,14 +200,18 @@ class Trainer:
 
 
 def train_hmm(
-    hmm: Hmm, store: MatrixStore, spellings: Mapping[int, Spelling], recipe: Recipe, threads: int
+    hmm: Hmm,
+    store: MatrixStore,
+    pronounced: Mapping[int, Pronunciations],
+    recipe: Recipe,
+    threads: int,
 ) -> dict[int, np.ndarray]:
     """Train into `hmm.folder`. Returns the alignments; an utterance that has none is left out."""
     hmm.folder.mkdir(parents=True, exist_ok=True)
     hmm.save_settings()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
         trainer = Trainer(
-            replace(hmm), store, spellings, pool, Path(scratch), recipe.equal_mixtures
+            replace(hmm), store, pronounced, pool, Path(scratch), recipe.equal_mixtures
         )
         blocks = trainer.train(recipe)
     return dict(sorted(chain.from_iterable(block.alignments.items() for block in blocks)))

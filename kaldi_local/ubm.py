@@ -25,6 +25,8 @@ class Ubm:
     means: np.ndarray
     variances: np.ndarray
 
+    STORED_AS = ("weights", "means", "variances")
+
     @cached_property
     def _terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         linear = self.means / self.variances

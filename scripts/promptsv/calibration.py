@@ -29,6 +29,8 @@ class Calibration:
     weights: list[float]
     offset: float
 
+    STORED_AS = ("weights", "offset")
+
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         """[..., k] -> [...]"""
         return scores @ np.asarray(self.weights, scores.dtype) + self.offset
@@ -82,6 +84,8 @@ class NontargetSummary:
     llrs: list[float]
     speakers: int
     trials: int
+
+    STORED_AS = ("rates", "llrs", "speakers", "trials")
 
     @classmethod
     def of(cls, llrs: np.ndarray, speakers: int, pairs: float = math.inf) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from kaldi_local.phones import Spelling
+from kaldi_local.phones import Pronunciations
 from promptsv.units import Splitter
 
 
@@ -19,11 +19,11 @@ def edit_distance(reference: Sequence[str], decoded: Sequence[str]) -> int:
 
 
 def count_errors(
-    splitter: Splitter, recordings: Iterable[tuple[Spelling, Sequence[str]]]
+    splitter: Splitter, recordings: Iterable[tuple[Pronunciations, Sequence[str]]]
 ) -> dict[str, object]:
     """From transcripts and decoded units. A word is taken to have its first pronunciation."""
     units = errors = 0
-    for spelling, decoded in recordings:
-        reference = [" ".join(u) for word in spelling for u in splitter.split(tuple(word[0]))]
+    for pronunciations, decoded in recordings:
+        reference = [" ".join(u) for word in pronunciations for u in splitter.split(tuple(word[0]))]
         units, errors = units + len(reference), errors + edit_distance(reference, decoded)
     return {"kind": splitter.kind, "units": units, "errors": errors}

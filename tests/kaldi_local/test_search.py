@@ -4,14 +4,14 @@ import pytest
 from kaldi_local.adaptation import AlignedSpeech, map_means
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.search import align, decode
-from promptsv.spelling import spell
+from promptsv.pronouncing import pronounce
 
 KEYS = range(0, 40, 5)
 BOTH = pytest.mark.parametrize("name", ["digits", "sentences"])
 
 
-def aligned(run, keys, spellings):
-    graphs = list(compile_prompts(run.hmm, spellings))
+def aligned(run, keys, pronounced):
+    graphs = list(compile_prompts(run.hmm, pronounced))
     results = align(
         run.hmm,
         range(len(graphs)),
@@ -42,13 +42,15 @@ def test_right_and_wrong_prompts_align_as_with_kaldis_lexicon_fst(hmm_runs, name
         "eval",
         beams="--beam=200",
     )
-    ours = aligned(run, [key for key, _ in pairs], [spell(run.lexicon, text) for _, text in pairs])
+    ours = aligned(
+        run, [key for key, _ in pairs], [pronounce(run.lexicon, text) for _, text in pairs]
+    )
     assert [path.tolist() for path in ours] == [path.tolist() for path in expected.values()]
 
 
 def test_the_pronunciation_that_was_said_is_chosen(hmm_runs):
     run = hmm_runs["sentences"]
-    plain = spell(run.lexicon, run.utterances[0].text)
+    plain = pronounce(run.lexicon, run.utterances[0].text)
     with_decoys = [[run.lexicon.phones[:7], *word] for word in plain]
     first, second = aligned(run, [0, 0], [plain, with_decoys])
     assert np.array_equal(run.hmm.phone_of[first], run.hmm.phone_of[second])
@@ -56,7 +58,7 @@ def test_the_pronunciation_that_was_said_is_chosen(hmm_runs):
 
 def test_a_prompt_with_more_states_than_frames_has_no_path_but_keeps_its_place(hmm_runs):
     run = hmm_runs["sentences"]
-    said = spell(run.lexicon, run.utterances[0].text)
+    said = pronounce(run.lexicon, run.utterances[0].text)
     paths = aligned(run, [0, 0, 0], [said * 30, said, said * 30])
     assert [path is None for path in paths] == [True, False, True]
     assert aligned(run, [0], [said * 30]) == [None]
@@ -85,7 +87,7 @@ def test_the_word_loop_decodes_as_kaldis_own_graph_does(hmm_runs, name, tmp_path
 def test_adapted_means_follow_the_map_formula(hmm_runs, tau):
     run = hmm_runs["digits"]
     hmm, gaussians = run.hmm, run.hmm.gaussians
-    (alignment,) = aligned(run, [0], [spell(run.lexicon, run.utterances[0].text)])
+    (alignment,) = aligned(run, [0], [pronounce(run.lexicon, run.utterances[0].text)])
     features = hmm.features(run.store[0])
     counts, sums = np.zeros((len(gaussians.means), 1)), np.zeros(gaussians.means.shape)
     for frame, pdf in zip(features.astype(float), hmm.pdf_of[alignment], strict=True):

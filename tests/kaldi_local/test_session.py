@@ -13,7 +13,7 @@ from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.search import align
 from kaldi_local.session import SessionPool
-from promptsv.spelling import spell
+from promptsv.pronouncing import pronounce
 from tests.processes import children, open_files, soon
 
 FRONT_END = FrontEnd(16_000, 23, 13)
@@ -38,7 +38,7 @@ def opened(hmm, timeout=60):
 
 
 def problem(run, key=0):
-    return spell(run.lexicon, run.utterances[key].text), run.hmm.log_likelihoods(run.store[key])
+    return pronounce(run.lexicon, run.utterances[key].text), run.hmm.log_likelihoods(run.store[key])
 
 
 def use_all(pool, run):
@@ -57,7 +57,7 @@ def test_features_are_those_of_a_batch(run):
 def test_alignments_are_those_of_a_batch_even_after_a_failure(run, started):
     problems = [problem(run, key) for key in range(4)]
     problems.insert(2, (problems[0][0], problems[0][1][:5]))
-    graphs = list(compile_prompts(run.hmm, [spelling for spelling, _ in problems]))
+    graphs = list(compile_prompts(run.hmm, [pronunciations for pronunciations, _ in problems]))
     batch = align(run.hmm, range(5), graphs.__getitem__, lambda n: problems[n][1], 40, 0.1)
     expected, processes = [found.alignment for found in batch], []
     assert expected[2] is None
@@ -92,9 +92,9 @@ def test_a_hang_is_an_error_and_the_next_call_works(run, started):
 
 
 def test_a_programs_own_error_is_passed_on(run):
-    spelling, log_likelihoods = problem(run)
+    pronunciations, log_likelihoods = problem(run)
     with pytest.raises(KaldiError, match="ERROR"), opened(run.hmm).session() as session:
-        session.align(spelling, log_likelihoods[:, :7])
+        session.align(pronunciations, log_likelihoods[:, :7])
 
 
 def test_a_restart_does_not_read_the_model_again(run, tmp_path):

@@ -43,17 +43,17 @@ def with_long_pauses(number, noise):
 
 @pytest.mark.parametrize("noise", [0, 0.02])
 def test_words_and_silence_are_learnt_apart_despite_long_pauses(tmp_path, noise):
-    samples, spellings, truth = zip(*(with_long_pauses(n, noise) for n in range(18)), strict=True)
+    samples, pronounced, truth = zip(*(with_long_pauses(n, noise) for n in range(18)), strict=True)
     features = extract(FrontEnd(RATE, 23, 20), enumerate(samples))
     write_archive(tmp_path / "features.ark", matrix_entries(features))
     store, recipe = MatrixStore([tmp_path / "features.ark"]), Recipe(30, 0, 4, 0, 1)
     one, two = (Hmm(tmp_path / name, PhoneSet(WORDS, 3), 20) for name in ("one", "two"))
-    alignments = train_hmm(one, store, dict(enumerate(spellings)), recipe, threads=1)
+    alignments = train_hmm(one, store, dict(enumerate(pronounced)), recipe, threads=1)
     found = np.concatenate([one.phone_of[path] - 2 for path in alignments.values()])
     said = np.concatenate([truth[key][: len(path)] for key, path in alignments.items()])
     assert len(alignments) == 18
     assert np.mean(found[said >= 0] == said[said >= 0]) > 0.9
     assert np.mean(found[said == PAUSE] == PAUSE) > 0.9
 
-    train_hmm(two, store, dict(enumerate(spellings)), recipe, threads=2)
+    train_hmm(two, store, dict(enumerate(pronounced)), recipe, threads=2)
     assert one.model.read_bytes() == two.model.read_bytes()

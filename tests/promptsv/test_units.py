@@ -48,8 +48,8 @@ def test_edit_distance_is_that_of_compute_wer(reference, decoded):
 
 
 def test_errors_are_counted_in_the_loops_units():
-    spelling = [[("AE", "T", "L", "AH", "S")], [("L", "OW")]]
-    counts = count_errors(splitter(ENGLISH, "syllables"), [(spelling, ["AE T", "L OW"])])
+    pronunciations = [[("AE", "T", "L", "AH", "S")], [("L", "OW")]]
+    counts = count_errors(splitter(ENGLISH, "syllables"), [(pronunciations, ["AE T", "L OW"])])
     assert counts == {"kind": "syllables", "units": 3, "errors": 1}
 
 

@@ -6,7 +6,7 @@ from promptsv.evaluation.metrics import error_curve
 from promptsv.evaluation.scored import Speakers, SystemScores
 from promptsv.evaluation.summary import ALL, Diagnosis, RejectionCount, WorstSpeaker, WorstTrial
 from promptsv.inputs.trials import TrialList, TrialType
-from promptsv.rejection import Rejection
+from promptsv.unscorable import Unscorable
 
 _BINS = 60
 _WORST_SPEAKERS = 5
@@ -15,18 +15,18 @@ _NAMED_UTTERANCES = 20
 
 
 def count_rejections(trials: TrialList, system: SystemScores) -> list[RejectionCount]:
-    if system.rejection is None:
+    if system.unscorable is None:
         return []
-    rejected = np.flatnonzero(system.rejection)
+    rejected = np.flatnonzero(system.unscorable)
     types = np.full(len(rejected), -1) if trials.type is None else trials.type[rejected]
-    reasons = system.rejection[rejected]
+    reasons = system.unscorable[rejected]
     counts = []
     for kind in np.unique(types).tolist():
         for reason in np.unique(reasons[types == kind]).tolist():
             tests = trials.utterance[rejected[(types == kind) & (reasons == reason)]]
             names = [trials.utterances[test] for test in np.unique(tests)[:_NAMED_UTTERANCES]]
             type_name = ALL if kind < 0 else str(TrialType(kind))
-            counts.append(RejectionCount(type_name, str(Rejection(reason)), len(tests), names))
+            counts.append(RejectionCount(type_name, str(Unscorable(reason)), len(tests), names))
     return counts
 
 

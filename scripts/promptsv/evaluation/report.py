@@ -20,7 +20,7 @@ from promptsv.evaluation.bootstrap import (
 from promptsv.evaluation.det import FIRM_ERRORS, DetSettings, plan_plots, type_style
 from promptsv.evaluation.style import line_style
 from promptsv.evaluation.summary import ALL, ListSummary, WorstTrial
-from promptsv.rejection import REJECTING_SCORE
+from promptsv.unscorable import REJECTING_SCORE
 
 
 @dataclass(frozen=True)

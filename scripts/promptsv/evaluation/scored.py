@@ -15,12 +15,12 @@ class SystemScores:
 
     name: str
     score: np.ndarray
-    rejection: np.ndarray | None = None
+    unscorable: np.ndarray | None = None
     threshold: float | None = None
 
     @property
     def rejected(self) -> np.ndarray:
-        return np.zeros(len(self.score), bool) if self.rejection is None else self.rejection != 0
+        return np.zeros(len(self.score), bool) if self.unscorable is None else self.unscorable != 0
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import soundfile
 from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
 from promptsv.inputs.clip import Clip
-from promptsv.rejection import Rejection
+from promptsv.unscorable import Unscorable
 
 _RAW_SUFFIXES = (".pcm", ".raw")
 _RAW = {
@@ -85,11 +85,11 @@ def conform(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
     return _resampled(_mono("the audio", samples, rate), rate, target_rate)
 
 
-def unusable_reason(samples: np.ndarray, rate: int) -> Rejection | None:
+def unusable_reason(samples: np.ndarray, rate: int) -> Unscorable | None:
     """Why the samples cannot hold a spoken prompt, if they cannot."""
     if len(samples) == 0 or float(samples.max()) - float(samples.min()) < _SILENT_RANGE:
-        return Rejection.NO_SPEECH
-    return Rejection.TOO_SHORT if len(samples) < limits.MIN_SECONDS * rate else None
+        return Unscorable.NO_SPEECH
+    return Unscorable.TOO_SHORT if len(samples) < limits.MIN_SECONDS * rate else None
 
 
 def _check_size(name: str, frames: int, channels: int, rate: int) -> None:

@@ -20,7 +20,7 @@ from promptsv.inputs.dataset import (
 from promptsv.inputs.lexicon import Lexicon, choose_lexicon
 from promptsv.inputs.problems import capped
 from promptsv.inputs.trials import TrialList, read_trials
-from promptsv.rejection import Rejection
+from promptsv.unscorable import Unscorable
 
 type _Enrollments = Mapping[str, tuple[int, tuple[str, ...]]]
 type _Backgrounds = Mapping[Path, Sequence[Utterance]]  # by data directory
@@ -253,10 +253,10 @@ def _read_trials(path: Path, found: _Findings) -> TrialList | None:
 
 def _check_audio(
     data_dir: Path, utterances: Sequence[Utterance], threads: int, found: _Findings
-) -> dict[Utterance, Rejection]:
+) -> dict[Utterance, Unscorable]:
     """Decode every utterance, and return those that can be read but not used."""
 
-    def verdict(utterance: Utterance) -> Problem | Rejection | None:
+    def verdict(utterance: Utterance) -> Problem | Unscorable | None:
         try:
             return unusable_reason(*read_native(utterance.clip))
         except AudioError as error:
@@ -266,7 +266,7 @@ def _check_audio(
     with ThreadPoolExecutor(threads) as pool:
         verdicts = list(pool.map(verdict, ordered) if threads > 1 else map(verdict, ordered))
     found.problems.extend(v for v in verdicts if isinstance(v, Problem))
-    return {u: v for u, v in zip(ordered, verdicts, strict=True) if isinstance(v, Rejection)}
+    return {u: v for u, v in zip(ordered, verdicts, strict=True) if isinstance(v, Unscorable)}
 
 
 def _check_evaluation_audio(
@@ -295,7 +295,7 @@ def _check_evaluation_audio(
 
 
 def _note_unusable(
-    data_dir: Path, unusable: Mapping[Utterance, Rejection], effect: str, found: _Findings
+    data_dir: Path, unusable: Mapping[Utterance, Unscorable], effect: str, found: _Findings
 ) -> None:
     found.notes.extend(
         Problem(data_dir / "wav.scp", u.clip_line, f"{u.id!r} is unusable ({reason})", effect)

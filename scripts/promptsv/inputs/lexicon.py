@@ -12,7 +12,7 @@ from promptsv.inputs import english, limits, mandarin
 from promptsv.inputs.lexicon_file import read_lexicon_file
 from promptsv.inputs.text import DIGIT_NAMES, UNKNOWN_MARK, is_chinese, normalise
 
-type Pronunciations = tuple[tuple[str, ...], ...]
+type WordPronunciations = tuple[tuple[str, ...], ...]
 
 UNITS = ("auto", "words", "phones")
 _LANGUAGES = {"english": english, "mandarin": mandarin}
@@ -62,7 +62,7 @@ class Lexicon:
         words = [word for token in normalise(text) for word in self._spelled_out(token)]
         return self._compounded(words) if self.longest_entry > 1 else tuple(words)
 
-    def pronunciations(self, word: str) -> Pronunciations:
+    def pronunciations(self, word: str) -> WordPronunciations:
         ways = self.entries.get(word) or self._derived(word)
         if not ways:
             raise UnknownWord(word, _REMEDIES[self.source])

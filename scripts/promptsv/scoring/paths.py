@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from kaldi_local.model import Hmm
-from promptsv.rejection import Rejection
+from promptsv.unscorable import Unscorable
 
 # All zero where there is no path.
 PATH_SUMS = np.dtype([("voiced", "f8"), ("all", "f8"), ("voiced_frames", "i4"), ("frames", "i4")])
@@ -41,10 +41,10 @@ def average_log_likelihood(sums: np.ndarray, keep_silence: bool) -> np.ndarray:
     return sums[total] / np.maximum(sums[frames], 1)
 
 
-def rejection_of(sums: np.ndarray, missing: Rejection = Rejection.NOT_ALIGNED) -> np.ndarray:
+def unscorable_of(sums: np.ndarray, missing: Unscorable = Unscorable.NOT_ALIGNED) -> np.ndarray:
     reasons = [sums["frames"] == 0, sums["voiced_frames"] == 0]
-    return np.select(reasons, [missing, Rejection.NO_VOICED_FRAME]).astype(np.int8)
+    return np.select(reasons, [missing, Unscorable.NO_VOICED_FRAME]).astype(np.int8)
 
 
-def first_rejection(*rejections: np.ndarray) -> np.ndarray:
-    return np.select([rejection != 0 for rejection in rejections], rejections)
+def first_unscorable(*rejections: np.ndarray) -> np.ndarray:
+    return np.select([unscorable != 0 for unscorable in rejections], rejections)

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from promptsv.rejection import Rejection
 from promptsv.scoring.rescoring import ScoredPath, rescore
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
+from promptsv.unscorable import Unscorable
 
 
 def same_alignment_ratio(
     job: ShardJob,
     offsets: np.ndarray,
     alignments: Iterable[tuple[int, np.ndarray]],
-    missing: Rejection,
+    missing: Unscorable,
 ) -> Scores:
     """The mean over voiced frames of log P(x | speaker, state) - log P(x | background, state).
 
@@ -22,19 +22,19 @@ def same_alignment_ratio(
     Trials without one are rejected as `missing`.
     """
     hmm, trials = job.hmm, job.trials
-    values, rejection = np.zeros(len(trials), np.float32), np.full(len(trials), missing, np.int8)
+    values, unscorable = np.zeros(len(trials), np.float32), np.full(len(trials), missing, np.int8)
 
     def paths() -> Iterator[ScoredPath]:
         for key, alignment in alignments:
             own, voiced = slice(offsets[key], offsets[key + 1]), hmm.is_voiced[alignment]
             if not voiced.any():
-                rejection[own] = Rejection.NO_VOICED_FRAME
+                unscorable[own] = Unscorable.NO_VOICED_FRAME
                 continue
-            rejection[own] = 0
+            unscorable[own] = 0
             frames = slice(None) if job.settings["system"]["keep_silence"] else voiced
             features = job.features(trials.utterance[own.start])[frames]
             yield ScoredPath(key, features, hmm.pdf_of[alignment[frames]], trials.model[own])
 
     for key, ratios in rescore(hmm.gaussians, job.speakers, paths()):
         values[offsets[key] : offsets[key + 1]] = ratios
-    return Scores.of(values, rejection)
+    return Scores.of(values, unscorable)

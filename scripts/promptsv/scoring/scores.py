@@ -8,30 +8,32 @@ from typing import Self
 import numpy as np
 
 from promptsv.errors import PromptsvError
-from promptsv.rejection import REJECTING_SCORE
+from promptsv.unscorable import REJECTING_SCORE
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     score: np.ndarray  # [trials] float32
-    rejection: np.ndarray  # [trials] a `Rejection`, or 0
+    unscorable: np.ndarray  # [trials] a `Unscorable`, or 0
     threshold: float = math.nan  # of a calibrated system
 
     @classmethod
     def of(
-        cls, values: np.ndarray, rejection: np.ndarray | None = None, threshold: float = math.nan
+        cls, values: np.ndarray, unscorable: np.ndarray | None = None, threshold: float = math.nan
     ) -> Self:
         """Give rejected trials the rejecting score, and keep all others above it."""
-        rejection = np.zeros(len(values), np.int8) if rejection is None else rejection
-        score = np.where(rejection, REJECTING_SCORE, np.maximum(values, REJECTING_SCORE + 1))
+        unscorable = np.zeros(len(values), np.int8) if unscorable is None else unscorable
+        score = np.where(unscorable, REJECTING_SCORE, np.maximum(values, REJECTING_SCORE + 1))
         if not np.isfinite(score).all():
-            raise PromptsvError("A scoring method gave a trial neither a score nor a rejection.")
-        return cls(score.astype(np.float32), rejection.astype(np.int8), threshold)
+            raise PromptsvError(
+                "A scoring method gave a trial neither a score nor a reason to have none."
+            )
+        return cls(score.astype(np.float32), unscorable.astype(np.int8), threshold)
 
     def save(self, path: Path) -> None:
-        np.savez(path, score=self.score, rejection=self.rejection, threshold=self.threshold)
+        np.savez(path, score=self.score, unscorable=self.unscorable, threshold=self.threshold)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as archive:
-            return cls(archive["score"], archive["rejection"], float(archive["threshold"]))
+            return cls(archive["score"], archive["unscorable"], float(archive["threshold"]))

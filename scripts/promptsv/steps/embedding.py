@@ -10,10 +10,10 @@ from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
 from kaldi_local.features import FRAMES_PER_SECOND, extract
 from promptsv.augment import degraded_copy
 from promptsv.inputs.audio import conform, read_audio, unusable_reason
+from promptsv.speaker.background import chosen_recordings, excerpts
+from promptsv.speaker.embedding import FILTER_BANKS, Embedder, locate_model
 from promptsv.steps.job import Job, read_json, with_progress
 from promptsv.steps.recordings import background_utterances, eval_utterances
-from promptsv.voice.background import chosen_recordings, excerpts
-from promptsv.voice.embedding import FILTER_BANKS, Embedder, locate_model
 
 
 def fetch_model(job: Job) -> None:

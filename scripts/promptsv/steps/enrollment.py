@@ -13,13 +13,13 @@ from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.mllr import RegressionTree, regression_tree_text
 from kaldi_local.model import Hmm
-from kaldi_local.phones import Spelling
+from kaldi_local.phones import Pronunciations
 from kaldi_local.search import align, decode, successes
 from promptsv.decoding_accuracy import count_errors
 from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.pronouncing import pronounce_transcripts
 from promptsv.scoring.speakers import write_speaker_models
-from promptsv.spelling import spell_transcripts
 from promptsv.steps.job import Job, read_json, with_progress, write_json
 from promptsv.steps.recordings import shard_enrollments, usable_keys
 from promptsv.units import Splitter
@@ -33,13 +33,13 @@ def enroll(job: Job) -> None:
     models, adaptation = shard_enrollments(job), job.settings["adaptation"]
     usable = {key: u for own in models.values() for key, u in own.items() if key in store}
     lexicon = Lexicon.load(job.input("lexicon"))
-    spellings = spell_transcripts(lexicon, ((key, u.text) for key, u in usable.items()))
+    pronounced = pronounce_transcripts(lexicon, ((key, u.text) for key, u in usable.items()))
     if adaptation["supervised"]:
-        alignments, decoded = _label_frames(job, hmm, store, usable, spellings)
+        alignments, decoded = _label_frames(job, hmm, store, usable, pronounced)
         accuracy = None
     else:
         alignments = _read(job.inputs["best_paths"], usable)
-        decoded, accuracy = set(alignments), _accuracy(job, lexicon, spellings)
+        decoded, accuracy = set(alignments), _accuracy(job, lexicon, pronounced)
 
     def speech_of(model: str) -> AlignedSpeech:
         keys = usable_keys(model, models[model], alignments)
@@ -80,26 +80,30 @@ def _read(archives: Iterable[Path], keys: Container[int]) -> dict[int, np.ndarra
 
 
 def _accuracy(
-    job: Job, lexicon: Lexicon, spellings: Mapping[int, Spelling]
+    job: Job, lexicon: Lexicon, pronounced: Mapping[int, Pronunciations]
 ) -> Callable[[Iterable[int]], dict[str, object]]:
     """Counts the loop's errors on those of some recordings that have a transcript."""
-    loop, labels = read_json(job.input("loop_units")), _read(job.inputs["best_units"], spellings)
+    loop, labels = read_json(job.input("loop_units")), _read(job.inputs["best_units"], pronounced)
     splitter = Splitter(lexicon, loop["kind"])
-    decoded = {key: [loop["units"][n - 1] for n in labels.get(key, [])] for key in spellings}
+    decoded = {key: [loop["units"][n - 1] for n in labels.get(key, [])] for key in pronounced}
     return lambda keys: count_errors(
-        splitter, ((spellings[key], decoded[key]) for key in keys if key in spellings)
+        splitter, ((pronounced[key], decoded[key]) for key in keys if key in pronounced)
     )
 
 
 def _label_frames(
-    job: Job, hmm: Hmm, store: MatrixStore, keys: Iterable[int], spellings: Mapping[int, Spelling]
+    job: Job,
+    hmm: Hmm,
+    store: MatrixStore,
+    keys: Iterable[int],
+    pronounced: Mapping[int, Pronunciations],
 ) -> tuple[dict[int, np.ndarray], set[int]]:
     """Align each recording with its transcript, or else decode it. Also names the decoded ones."""
 
     def log_likelihoods(key: int) -> np.ndarray:
         return hmm.log_likelihoods(store[key])
 
-    graphs = dict(zip(spellings, compile_prompts(hmm, list(spellings.values())), strict=True))
+    graphs = dict(zip(pronounced, compile_prompts(hmm, list(pronounced.values())), strict=True))
     aligned = align(hmm, graphs, graphs.__getitem__, log_likelihoods, job.settings["beam"])
     alignments = dict(successes(aligned))
     rest = [key for key in keys if key not in alignments]

@@ -17,7 +17,7 @@ def summarise_list(job: Job) -> None:
         for name, path in zip(job.settings["systems"], job.inputs["scores"], strict=True):
             scores = Scores.load(path)
             threshold = None if math.isnan(scores.threshold) else scores.threshold
-            yield SystemScores(name, scores.score, scores.rejection, threshold)
+            yield SystemScores(name, scores.score, scores.unscorable, threshold)
 
     trials = TrialList.load(job.input("trials") / "trials.npz")
     of_utterance = {u.id: u.speaker for u in eval_utterances(job) if u.speaker}

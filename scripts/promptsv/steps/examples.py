@@ -11,10 +11,10 @@ from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summary import ListSummary, WorstTrial
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.rejection import REJECTING_SCORE
-from promptsv.spelling import spell_transcripts
+from promptsv.pronouncing import pronounce_transcripts
 from promptsv.steps.job import Job, read_json
 from promptsv.steps.recordings import eval_utterances
+from promptsv.unscorable import REJECTING_SCORE
 
 
 def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[AlignmentView]:
@@ -28,8 +28,8 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
     front_end = FrontEnd(rate, **config["front_ends"][config["models"][model.name]["front_end"]])
     cepstra = dict(extract(front_end, enumerate(audio)))
     prompts = enumerate(trial.prompt for trial in trials)
-    spellings = spell_transcripts(Lexicon.load(job.input("lexicon")), prompts)
-    graphs = dict(zip(spellings, compile_prompts(hmm, list(spellings.values())), strict=True))
+    pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), prompts)
+    graphs = dict(zip(pronounced, compile_prompts(hmm, list(pronounced.values())), strict=True))
     beam = config["search"]["align_beam"]
     found = align(hmm, graphs, graphs.__getitem__, lambda n: hmm.log_likelihoods(cepstra[n]), beam)
 

@@ -12,12 +12,12 @@ from promptsv.steps.job import Job
 def gather_scores(job: Job) -> None:
     folder = job.input("trials")
     trials = TrialList.load(folder / "trials.npz")
-    values, rejection = np.full(len(trials), np.nan, np.float32), np.zeros(len(trials), np.int8)
+    values, unscorable = np.full(len(trials), np.nan, np.float32), np.zeros(len(trials), np.int8)
     threshold = np.nan
     for number, path in enumerate(job.inputs["shard_scores"]):
         rows, shard = TrialShard.load(folder / f"{number}.npz").row, Scores.load(path)
-        values[rows], rejection[rows] = shard.score, shard.rejection
+        values[rows], unscorable[rows] = shard.score, shard.unscorable
         threshold = np.fmax(threshold, shard.threshold)  # a shard of unusable audio has none
-    scores = Scores.of(values, rejection, threshold)
+    scores = Scores.of(values, unscorable, threshold)
     scores.save(job.outputs["scores"])
     write_scores(job.outputs["score_text"], trials, scores.score)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from promptsv.errors import PromptsvError
 from promptsv.inputs.dataset import Utterance, read_data_dir, read_enrollments
-from promptsv.rejection import Rejection
 from promptsv.steps.job import Job, read_json
+from promptsv.unscorable import Unscorable
 
 
 def background_utterances(job: Job) -> list[Utterance]:
@@ -43,7 +43,7 @@ def usable_keys(model: str, keys: Iterable[int], usable: Container[int]) -> list
     return found
 
 
-def unusable_recordings(job: Job) -> dict[int, Rejection]:
+def unusable_recordings(job: Job) -> dict[int, Unscorable]:
     """The enrollment and test recordings that have no features, and why."""
     shards = map(read_json, job.inputs["eval_unusable"])
-    return {int(key): Rejection(reason) for shard in shards for key, reason in shard.items()}
+    return {int(key): Unscorable(reason) for shard in shards for key, reason in shard.items()}

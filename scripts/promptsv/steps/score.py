@@ -12,13 +12,13 @@ from promptsv.steps.shard_job import ShardJob
 def score_shard(plain: Job) -> None:
     job = ShardJob(**vars(plain))
     usable = job.has_features
-    values, rejection = np.zeros(len(usable)), np.zeros(len(usable), np.int8)
+    values, unscorable = np.zeros(len(usable)), np.zeros(len(usable), np.int8)
     threshold = np.nan
     if usable.any():
         scores = methods.load(job.settings["system"]["scoring"]).score(job)
-        values[usable], rejection[usable] = scores.score, scores.rejection
+        values[usable], unscorable[usable] = scores.score, scores.unscorable
         threshold = scores.threshold
     if not usable.all():
         reasons = unusable_recordings(job)
-        rejection[~usable] = [reasons[key] for key in job.all_trials.utterance[~usable].tolist()]
-    Scores.of(values, rejection, threshold).save(job.outputs["shard_scores"])
+        unscorable[~usable] = [reasons[key] for key in job.all_trials.utterance[~usable].tolist()]
+    Scores.of(values, unscorable, threshold).save(job.outputs["shard_scores"])

@@ -9,14 +9,14 @@ from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.model import Hmm
 from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.spelling import spell
+from promptsv.nnet.bands import CEPSTRA, log_spectrum
+from promptsv.nnet.training import Labelled
+from promptsv.pronouncing import pronounce
 from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.job import Job
 from promptsv.steps.recordings import background_utterances
-from promptsv.text.bands import CEPSTRA, log_spectrum
 from promptsv.text.fitting import fit_text_model
 from promptsv.text.held_out import Transcribed
-from promptsv.text.training import Labelled
 
 # More than training gets to see, and under 1 GB.
 _MOST_FRAMES = 10 * 3600 * FRAMES_PER_SECOND
@@ -30,7 +30,7 @@ def transcribed_background(job: Job, hmm: Hmm) -> list[Transcribed]:
     def transcribed(key: int, alignment: np.ndarray) -> Transcribed:
         spectra = [log_spectrum(static, mel_bins).astype(np.float16) for static in copies[key]]
         speech = Labelled(str(utterances[key].speaker), spectra, hmm.pdf_of[alignment])
-        return Transcribed(speech, spell(lexicon, str(utterances[key].text)), alignment)
+        return Transcribed(speech, pronounce(lexicon, str(utterances[key].text)), alignment)
 
     alignments = read_alignments(hmm.background_alignments)
     return [transcribed(*item) for item in alignments if rng.random() < share]

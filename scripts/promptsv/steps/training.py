@@ -14,8 +14,8 @@ from kaldi_local.phones import SILENCE_STATES, PhoneSet
 from kaldi_local.training import Recipe, train_hmm
 from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.pronouncing import pronounce_transcripts
 from promptsv.sizes import senones_for, state_gaussians_for
-from promptsv.spelling import spell_transcripts
 from promptsv.steps.job import Job, write_json
 from promptsv.steps.recordings import background_utterances
 
@@ -45,26 +45,28 @@ def train_model(job: Job) -> None:
         MatrixStore(job.inputs["background_features"]),
     )
     utterances = background_utterances(job)
-    spellings = spell_transcripts(lexicon, ((key, utterances[key].text) for key in store.frames))
-    if not spellings:
+    pronounced = pronounce_transcripts(
+        lexicon, ((key, utterances[key].text) for key in store.frames)
+    )
+    if not pronounced:
         raise PromptsvError("No background recording has both speech and a usable transcript.")
     if "mllt_of" in settings:
         base = Hmm.load(job.input("model"))
         start = dict(read_alignments(base.background_alignments))
-        alignments = train_mllt(base, folder, store, spellings, start, job.threads)
+        alignments = train_mllt(base, folder, store, pronounced, start, job.threads)
     else:
         states = settings["word_states" if lexicon.whole_word else "states"]
         hmm = Hmm(folder, PhoneSet(lexicon.phones, states), settings["cepstra"])
-        frames = sum(store.frames[key] for key in spellings)
+        frames = sum(store.frames[key] for key in pronounced)
         recipe = _recipe(settings, hmm.phones, lexicon.whole_word, frames)
-        alignments = train_hmm(hmm, store, spellings, recipe, job.threads)
+        alignments = train_hmm(hmm, store, pronounced, recipe, job.threads)
     hmm = Hmm.load(folder)
     write_alignments(hmm.background_alignments, alignments.items())
 
     def why_left_out(key: int) -> str:
         if key not in store:
             return "no speech or too short"
-        return "too short for its transcript" if key in spellings else "no usable transcript"
+        return "too short for its transcript" if key in pronounced else "no usable transcript"
 
     left_out = [
         {"utterance": utterance.id, "reason": why_left_out(key)}

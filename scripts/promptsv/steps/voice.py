@@ -4,11 +4,11 @@ import logging
 
 from kaldi_local.archives import MatrixStore
 from kaldi_local.features import FrontEnd
+from promptsv.speaker.background import MOST_FRAMES, chosen_recordings
+from promptsv.speaker.training import Recording, train_speaker_model
 from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.job import Job, read_json
 from promptsv.steps.recordings import background_utterances
-from promptsv.voice.background import MOST_FRAMES, chosen_recordings
-from promptsv.voice.training import Recording, train_voice_model
 
 
 def train_voice(job: Job) -> None:
@@ -22,6 +22,6 @@ def train_voice(job: Job) -> None:
         return Recording(key, speaker, cepstra, embeddings[key] if embeddings else None)
 
     chosen = chosen_recordings({key: utterances[key].speaker for key in copies.clean.frames})
-    model = train_voice_model([recording(*item) for item in chosen.items()], front_end)
+    model = train_speaker_model([recording(*item) for item in chosen.items()], front_end)
     logging.getLogger("promptsv").debug("%d recordings gave %s", len(chosen), model.calibration)
     model.save(job.outputs["voice_model"])

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
+from promptsv.speaker.model import SpeakerModel
 from promptsv.steps.job import Job, with_progress
 from promptsv.steps.recordings import shard_enrollments, usable_keys
-from promptsv.voice.model import VoiceModel
 
 
 def represent(job: Job) -> None:
     """One row for each recording of the shard that has features."""
     model, store = (
-        VoiceModel.load(job.input("voice_model")),
+        SpeakerModel.load(job.input("voice_model")),
         MatrixStore(job.inputs["eval_features"]),
     )
     embeddings = MatrixStore(job.inputs.get("eval_embeddings", []))
@@ -28,7 +28,7 @@ def represent(job: Job) -> None:
 
 def enroll_voices(job: Job) -> None:
     """One row for each model of the shard, under the model's number. Needs no transcript."""
-    model = VoiceModel.load(job.input("voice_model"))
+    model = SpeakerModel.load(job.input("voice_model"))
     store = MatrixStore(job.inputs["representations"])
 
     def rows() -> Iterator[tuple[int, np.ndarray]]:

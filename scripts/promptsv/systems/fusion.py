@@ -3,7 +3,7 @@
 import numpy as np
 
 from promptsv.scoring.methods import Method
-from promptsv.scoring.paths import first_rejection
+from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
 
@@ -13,7 +13,7 @@ def weighted_sum(job: ShardJob) -> Scores:
     parts = list(map(Scores.load, job.inputs["part_scores"]))
     weights = job.settings["system"]["weights"] or [1 / len(parts)] * len(parts)
     values = np.dot(weights, [part.score for part in parts])
-    return Scores.of(values, first_rejection(*(part.rejection for part in parts)))
+    return Scores.of(values, first_unscorable(*(part.unscorable for part in parts)))
 
 
 METHOD = Method(

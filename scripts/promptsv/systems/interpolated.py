@@ -3,18 +3,18 @@
 import numpy as np
 
 from kaldi_local.archives import read_alignments
-from promptsv.rejection import Rejection
 from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.paths import (
     PATH_SUMS,
     average_log_likelihood,
-    first_rejection,
+    first_unscorable,
     path_sums,
-    rejection_of,
+    unscorable_of,
 )
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
 from promptsv.systems.si_alignment import si_alignment_ratio
+from promptsv.unscorable import Unscorable
 
 
 def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
@@ -27,8 +27,8 @@ def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
     alignment, decoding = (
         average_log_likelihood(s, system["keep_silence"]) for s in (aligned, decoded)
     )
-    rejection = first_rejection(ratio.rejection, rejection_of(decoded, Rejection.NOT_DECODED))
-    return Scores.of(ratio.score + system["weight"] * (alignment - decoding), rejection)
+    unscorable = first_unscorable(ratio.unscorable, unscorable_of(decoded, Unscorable.NOT_DECODED))
+    return Scores.of(ratio.score + system["weight"] * (alignment - decoding), unscorable)
 
 
 def _background_sums(job: ShardJob) -> tuple[np.ndarray, np.ndarray]:

@@ -8,12 +8,12 @@ import numpy as np
 from kaldi_local.archives import read_alignments
 from kaldi_local.lattices import LatticeStore
 from kaldi_local.model import Hmm
-from promptsv.rejection import Rejection
 from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_ratios, rescoring_pdfs
 from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.rescoring import in_blocks
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
+from promptsv.unscorable import Unscorable
 
 
 def lattice_ratio(job: ShardJob) -> Scores:
@@ -23,14 +23,14 @@ def lattice_ratio(job: ShardJob) -> Scores:
     pdf_of, recordings = rescoring_pdfs(decoder, hmm), trials.recordings
     archives = map(read_alignments, job.inputs["decoder_paths"])
     voiced = {key: decoder.is_voiced[path].sum() for own in archives for key, path in own}
-    values, rejection = np.zeros(len(trials)), np.zeros(len(trials), np.int8)
+    values, unscorable = np.zeros(len(trials)), np.zeros(len(trials), np.int8)
 
     def lattices() -> Iterator[ScoredLattice]:
         for key, own in recordings.items():
             if (lattice := store.get(key)) is None:
-                rejection[own] = Rejection.NOT_DECODED
+                unscorable[own] = Unscorable.NOT_DECODED
             elif not voiced[key]:
-                rejection[own] = Rejection.NO_VOICED_FRAME
+                unscorable[own] = Unscorable.NO_VOICED_FRAME
             else:
                 yield ScoredLattice.of(key, job.features(key), trials.model[own], lattice, pdf_of)
 
@@ -40,7 +40,7 @@ def lattice_ratio(job: ShardJob) -> Scores:
     for test, ratios in in_blocks(score, hmm.gaussians, job.speakers, lattices()):
         frames = len(test.features) if system["keep_silence"] else voiced[test.key]
         values[recordings[test.key]] = ratios / frames
-    return Scores.of(values, rejection)
+    return Scores.of(values, unscorable)
 
 
 METHOD = Method(

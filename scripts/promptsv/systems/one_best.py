@@ -1,18 +1,18 @@
 """Lattice paper, equations 2 and 3: both models are scored on the best path of a free decoding."""
 
 from kaldi_local.archives import read_alignments
-from promptsv.rejection import Rejection
 from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
+from promptsv.unscorable import Unscorable
 
 
 def one_best_ratio(job: ShardJob) -> Scores:
     numbers = {key: number for number, key in enumerate(job.trials.recordings)}
     archives = map(read_alignments, job.inputs["best_paths"])
     paths = ((numbers[key], path) for own in archives for key, path in own if key in numbers)
-    return same_alignment_ratio(job, job.trials.recording_offsets, paths, Rejection.NOT_DECODED)
+    return same_alignment_ratio(job, job.trials.recording_offsets, paths, Unscorable.NOT_DECODED)
 
 
 METHOD = Method(

@@ -4,7 +4,7 @@ import numpy as np
 
 from promptsv.calibration import joint_llr, joint_threshold
 from promptsv.scoring.methods import Method
-from promptsv.scoring.paths import first_rejection
+from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
 
@@ -14,7 +14,7 @@ def all_parts_llr(job: ShardJob) -> Scores:
     parts = list(map(Scores.load, job.inputs["part_scores"]))
     return Scores.of(
         joint_llr([part.score.astype(np.float64) for part in parts]),
-        first_rejection(*(part.rejection for part in parts)),
+        first_unscorable(*(part.unscorable for part in parts)),
         joint_threshold([part.threshold for part in parts]),
     )
 

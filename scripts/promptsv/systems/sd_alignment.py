@@ -3,7 +3,7 @@
 import numpy as np
 
 from promptsv.scoring.methods import FEATURES, Method
-from promptsv.scoring.paths import average_log_likelihood, rejection_of
+from promptsv.scoring.paths import average_log_likelihood, unscorable_of
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
 
@@ -12,7 +12,7 @@ def sd_alignment_ratio(job: ShardJob) -> Scores:
     paths, keep_silence = np.load(job.input("sd_paths")), job.settings["system"]["keep_silence"]
     speaker = average_log_likelihood(paths["speaker"], keep_silence)
     background = average_log_likelihood(paths["background"], keep_silence)
-    return Scores.of(speaker - background, rejection_of(paths["speaker"]))
+    return Scores.of(speaker - background, unscorable_of(paths["speaker"]))
 
 
 METHOD = Method(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from promptsv.scoring.methods import FEATURES, Method
-from promptsv.scoring.paths import average_log_likelihood, first_rejection, rejection_of
+from promptsv.scoring.paths import average_log_likelihood, first_unscorable, unscorable_of
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
 from promptsv.systems.si_alignment import si_path_sums
@@ -13,7 +13,7 @@ def separate_alignments_ratio(job: ShardJob) -> Scores:
     keep_silence = job.settings["system"]["keep_silence"]
     sd, si = np.load(job.input("sd_paths"))["speaker"], si_path_sums(job)
     ratio = average_log_likelihood(sd, keep_silence) - average_log_likelihood(si, keep_silence)
-    return Scores.of(ratio, first_rejection(rejection_of(sd), rejection_of(si)))
+    return Scores.of(ratio, first_unscorable(unscorable_of(sd), unscorable_of(si)))
 
 
 METHOD = Method(

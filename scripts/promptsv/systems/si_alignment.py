@@ -3,17 +3,17 @@
 import numpy as np
 
 from kaldi_local.archives import read_alignments
-from promptsv.rejection import Rejection
 from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.paths import all_path_sums
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
 from promptsv.steps.shard_job import ShardJob
+from promptsv.unscorable import Unscorable
 
 
 def si_alignment_ratio(job: ShardJob) -> Scores:
     alignments = read_alignments(job.input("alignments"))
-    return same_alignment_ratio(job, job.trials.pair_offsets, alignments, Rejection.NOT_ALIGNED)
+    return same_alignment_ratio(job, job.trials.pair_offsets, alignments, Unscorable.NOT_ALIGNED)
 
 
 def si_path_sums(job: ShardJob) -> np.ndarray:

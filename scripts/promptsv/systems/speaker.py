@@ -8,8 +8,8 @@ from kaldi_local.archives import MatrixStore
 from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
+from promptsv.speaker.model import SpeakerModel
 from promptsv.steps.shard_job import ShardJob
-from promptsv.voice.model import VoiceModel
 
 # A block is scored as a grid, so a sparse list pays for at most this many scores a trial.
 _RECORDINGS_A_BLOCK = 128
@@ -26,7 +26,7 @@ def _blocks(models: np.ndarray, recordings: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def voice_llrs(job: ShardJob) -> Scores:
-    voice, trials = VoiceModel.load(job.input("voice_model")), job.trials
+    voice, trials = SpeakerModel.load(job.input("voice_model")), job.trials
     voiceprints = MatrixStore(job.inputs["voiceprints"])
     representations = MatrixStore(job.inputs["representations"])
     llrs = np.empty(len(trials))

@@ -7,15 +7,15 @@ import numpy as np
 from kaldi_local.graphs import GraphFile
 from kaldi_local.search import align
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.rejection import Rejection
+from promptsv.pronouncing import pronounce
 from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
-from promptsv.spelling import spell
 from promptsv.steps.job import read_json, with_progress
 from promptsv.steps.shard_job import ShardJob
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence
 from promptsv.text.model import TextModel
+from promptsv.unscorable import Unscorable
 
 
 def text_llrs(job: ShardJob) -> Scores:
@@ -25,25 +25,28 @@ def text_llrs(job: ShardJob) -> Scores:
         read_json(job.input("trials") / "prompts.json"),
     )
     graphs, (utterances, prompts) = GraphFile(job.input("graphs")), job.trials.pairs
-    spelling_of = cache(lambda prompt: spell(lexicon, texts[prompt]))
+    pronunciations_of = cache(lambda prompt: pronounce(lexicon, texts[prompt]))
     # Kaldi's answers lag a few recordings behind what it is fed.
-    hear = lru_cache(16)(lambda key: model.hear(job.store[key]))
+    posteriors_of = lru_cache(16)(lambda key: model.posteriors(job.store[key]))
     results = align(
         hmm,
         range(len(prompts)),
         lambda pair: graphs[prompts[pair]],
-        lambda pair: hear(utterances[pair]).log_likelihoods,
+        lambda pair: posteriors_of(utterances[pair]).log_likelihoods,
         ALIGN_BEAM,
         ACOUSTIC_SCALE,
     )
-    llrs, rejection = np.zeros(len(prompts)), np.full(len(prompts), Rejection.NOT_ALIGNED)
+    llrs, unscorable = np.zeros(len(prompts)), np.full(len(prompts), Unscorable.NOT_ALIGNED)
     for pair, found in enumerate(with_progress(results, len(prompts), "alignments")):
         if found.alignment is not None:
-            heard, spelling = hear(utterances[pair]), spelling_of(prompts[pair])
-            measures = evidence(hmm, heard, spelling, found.alignment).measures
-            llrs[pair], rejection[pair] = model.calibration(measures), 0
+            posteriors, pronunciations = (
+                posteriors_of(utterances[pair]),
+                pronunciations_of(prompts[pair]),
+            )
+            measures = evidence(hmm, posteriors, pronunciations, found.alignment).measures
+            llrs[pair], unscorable[pair] = model.calibration(measures), 0
     threshold = reported_threshold(job, model.wrong_prompts)
-    return Scores.of(llrs[job.trials.pair], rejection[job.trials.pair], threshold)
+    return Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair], threshold)
 
 
 METHOD = Method(

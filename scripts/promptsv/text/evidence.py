@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE_STATES, Spelling
-from promptsv.text.network import STRIDE
+from kaldi_local.phones import SILENCE_STATES, Pronunciations
+from promptsv.nnet.network import STRIDE
 
 ALIGN_BEAM, ACOUSTIC_SCALE = 30, 0.5
 _PRIOR_WEIGHT = 0.5
@@ -19,7 +19,7 @@ MEASURES = ("mean gap", "surprise", "worst frames", "weakest word", "shortest wo
 
 
 @dataclass(frozen=True, eq=False)
-class Heard:
+class FramePosteriors:
     """What the classifier made of a recording, before any prompt is known."""
 
     log_posteriors: np.ndarray  # [frames / STRIDE, pdfs]
@@ -69,14 +69,14 @@ class Segmentation:
         return np.add.reduceat(of_phones, self.word_offsets[:-1]) / np.diff(self.word_offsets)
 
 
-def segmentation(hmm: Hmm, spelling: Spelling, alignment: np.ndarray) -> Segmentation:
+def segmentation(hmm: Hmm, pronunciations: Pronunciations, alignment: np.ndarray) -> Segmentation:
     starts = hmm.phone_starts(alignment)
     spoken = hmm.is_voiced[alignment[starts]]
     starts, ends = starts[spoken], np.append(starts[1:], len(alignment))[spoken]
     phones = hmm.phone_of[alignment[starts]].tolist()
     # For each number of phones that the words so far can take up, one way in which they do.
     ways = {0: [0]}
-    for word in spelling:
+    for word in pronunciations:
         ways = {
             used + len(way): [*offsets, used + len(way)]
             for used, offsets in ways.items()
@@ -101,20 +101,24 @@ def _worst_stretch(values: np.ndarray) -> float:
     return float((sums - np.minimum.accumulate(sums)).max())
 
 
-def evidence(hmm: Hmm, heard: Heard, spelling: Spelling, alignment: np.ndarray) -> Evidence:
+def evidence(
+    hmm: Hmm, posteriors: FramePosteriors, pronunciations: Pronunciations, alignment: np.ndarray
+) -> Evidence:
     """A frame's gap is how much likelier its best state is than the one that the prompt gives it.
 
     Frames that the prompt calls silence count too, or a wrong prompt would hide the speech there.
     """
-    voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, spelling, alignment)
-    pdfs, speech = hmm.pdf_of[alignment], 1 - heard.silence
-    aligned = heard.log_posteriors[np.arange(heard.frames) // STRIDE, pdfs]
-    not_silence = -np.log(heard.silence + 1e-9)
-    gaps = np.where(voiced, heard.best - aligned, not_silence).clip(0, _WORST_GAP)
+    voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, pronunciations, alignment)
+    pdfs, speech = hmm.pdf_of[alignment], 1 - posteriors.silence
+    aligned = posteriors.log_posteriors[np.arange(posteriors.frames) // STRIDE, pdfs]
+    not_silence = -np.log(posteriors.silence + 1e-9)
+    gaps = np.where(voiced, posteriors.best - aligned, not_silence).clip(0, _WORST_GAP)
     # Unlike a gap, this needs the prompt's states to stand out, which in noise none does.
-    surprise = np.where(voiced, heard.log_priors[pdfs] - aligned, not_silence - _USUAL_GAP * speech)
+    surprise = np.where(
+        voiced, posteriors.log_priors[pdfs] - aligned, not_silence - _USUAL_GAP * speech
+    )
     phone_gaps = parts.phone_means(gaps)
-    support = parts.phone_means((aligned - heard.log_priors[pdfs]).clip(*_SUPPORT_RANGE))
+    support = parts.phone_means((aligned - posteriors.log_priors[pdfs]).clip(*_SUPPORT_RANGE))
     word_phones = np.diff(parts.word_offsets)
     state_frames = np.diff(parts.word_frames)[:, 0] / word_phones / hmm.phones.states
     measures = {

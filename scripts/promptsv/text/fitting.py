@@ -8,9 +8,9 @@ import numpy as np
 from kaldi_local.model import Hmm
 from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.errors import PromptsvError
+from promptsv.nnet.training import BATCH_FRAMES, Design, train_network
 from promptsv.text.held_out import Kind, Transcribed, measured_trials
 from promptsv.text.model import Classifier, TextCalibration, TextModel
-from promptsv.text.training import BATCH_FRAMES, Design, train_network
 
 _FOLDS = 4
 _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers have been

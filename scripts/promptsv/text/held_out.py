@@ -9,11 +9,11 @@ import numpy as np
 
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
-from kaldi_local.phones import Pronunciations, Spelling
+from kaldi_local.phones import Pronunciations, WordPronunciations
 from kaldi_local.search import align
+from promptsv.nnet.training import Labelled
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence, segmentation
 from promptsv.text.model import Classifier
-from promptsv.text.training import Labelled
 
 _PROMPT_WORDS = (3, 8)
 
@@ -27,22 +27,26 @@ class Kind(IntEnum):
 @dataclass(frozen=True, eq=False)
 class Transcribed:
     speech: Labelled
-    spelling: Spelling
+    pronunciations: Pronunciations
     alignment: np.ndarray
 
 
-def _excerpt(hmm: Hmm, recording: Transcribed, rng: np.random.Generator) -> tuple[slice, Spelling]:
+def _excerpt(
+    hmm: Hmm, recording: Transcribed, rng: np.random.Generator
+) -> tuple[slice, Pronunciations]:
     """As many words as a prompt has, cut out in the middle of the gaps around them."""
-    spans = segmentation(hmm, recording.spelling, recording.alignment).word_frames
+    spans = segmentation(hmm, recording.pronunciations, recording.alignment).word_frames
     cuts = [0, *((spans[:-1, 1] + spans[1:, 0]) // 2), len(recording.alignment)]
     count = len(spans) if len(spans) <= _PROMPT_WORDS[1] else int(rng.integers(*_PROMPT_WORDS))
     first = int(rng.integers(len(spans) - count + 1))
-    return slice(cuts[first], cuts[first + count]), recording.spelling[first : first + count]
+    return slice(cuts[first], cuts[first + count]), recording.pronunciations[first : first + count]
 
 
-def _near_miss(spelling: Spelling, word: Pronunciations, rng: np.random.Generator) -> Spelling:
+def _near_miss(
+    pronunciations: Pronunciations, word: WordPronunciations, rng: np.random.Generator
+) -> Pronunciations:
     """One word replaced, added, dropped or moved. Long words are picked more often."""
-    words, lengths = list(spelling), np.array([len(each[0]) for each in spelling]) ** 2
+    words, lengths = list(pronunciations), np.array([len(each[0]) for each in pronunciations]) ** 2
     place, edit = rng.choice(len(words), p=lengths / lengths.sum()), rng.integers(4)
     if edit < 2:
         words[place : place + edit] = [word]
@@ -54,14 +58,14 @@ def _near_miss(spelling: Spelling, word: Pronunciations, rng: np.random.Generato
 
 
 def _prompts(
-    said: Spelling, others: Sequence[Spelling], rng: np.random.Generator
-) -> Iterator[tuple[Kind, Spelling]]:
-    def other() -> Spelling:
+    said: Pronunciations, others: Sequence[Pronunciations], rng: np.random.Generator
+) -> Iterator[tuple[Kind, Pronunciations]]:
+    def other() -> Pronunciations:
         """Of a few drawn, the one closest in length: length alone should not give it away."""
         drawn = (others[n] for n in rng.integers(len(others), size=4))
-        return min(drawn, key=lambda spelling: abs(len(spelling) - len(said)))
+        return min(drawn, key=lambda pronunciations: abs(len(pronunciations) - len(said)))
 
-    def near_miss() -> Spelling:
+    def near_miss() -> Pronunciations:
         words = other()
         return _near_miss(said, max(words, key=lambda word: len(word[0]) * rng.random()), rng)
 
@@ -78,20 +82,24 @@ def measured_trials(
     copies = [(r, spectrum) for r in recordings for spectrum in r.speech.spectra]
     chosen = [copies[n] for n in rng.permutation(len(copies))[:tests]]
     excerpts = [_excerpt(hmm, recording, rng) for recording, _ in chosen]
-    said = [spelling for _, spelling in excerpts]
+    said = [pronunciations for _, pronunciations in excerpts]
     trials = [(n, *prompt) for n, own in enumerate(said) for prompt in _prompts(own, said, rng)]
-    graphs = list(compile_prompts(hmm, [spelling for _, _, spelling in trials]))
-    hear = lru_cache(64)(lambda n: classifier.hear(chosen[n][1][excerpts[n][0]].astype(np.float32)))
+    graphs = list(compile_prompts(hmm, [pronunciations for _, _, pronunciations in trials]))
+    posteriors_of = lru_cache(64)(
+        lambda n: classifier.posteriors(chosen[n][1][excerpts[n][0]].astype(np.float32))
+    )
     results = align(
         hmm,
         range(len(trials)),
         graphs.__getitem__,
-        lambda trial: hear(trials[trial][0]).log_likelihoods,
+        lambda trial: posteriors_of(trials[trial][0]).log_likelihoods,
         ALIGN_BEAM,
         ACOUSTIC_SCALE,
     )
     measured = []
-    for (test, kind, spelling), found in zip(trials, results, strict=True):
+    for (test, kind, pronunciations), found in zip(trials, results, strict=True):
         if found.alignment is not None:
-            measured.append((kind, evidence(hmm, hear(test), spelling, found.alignment).measures))
+            measured.append(
+                (kind, evidence(hmm, posteriors_of(test), pronunciations, found.alignment).measures)
+            )
     return measured

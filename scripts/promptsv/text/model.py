@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from kaldi_local.model import Hmm
+from promptsv import model_files
 from promptsv.calibration import Calibration, NontargetSummary, against_any
-from promptsv.text.bands import log_spectrum, normalised
-from promptsv.text.evidence import Heard
-from promptsv.text.network import forward, windows
-from promptsv.voice import storage
+from promptsv.nnet.bands import log_spectrum, normalised
+from promptsv.nnet.network import forward, windows
+from promptsv.text.evidence import FramePosteriors
 
 # A replay seldom comes within one word of a fresh prompt.
 _NEAR_MISS_PRIOR = 0.05
@@ -23,9 +23,11 @@ class Classifier:
     weights: list[np.ndarray]
     log_priors: np.ndarray
 
-    def hear(self, spectrum: np.ndarray) -> Heard:
+    STORED_AS = ("weights", "log_priors")
+
+    def posteriors(self, spectrum: np.ndarray) -> FramePosteriors:
         log_posteriors, _ = forward(self.weights, windows(normalised(spectrum)))
-        return Heard(log_posteriors, self.log_priors, len(spectrum))
+        return FramePosteriors(log_posteriors, self.log_priors, len(spectrum))
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class TextCalibration:
 
     different: Calibration
     near_miss: Calibration
+
+    STORED_AS = ("different", "near_miss")
 
     def __call__(self, measures: np.ndarray) -> np.ndarray:
         """[..., measures] -> [...] log-likelihood ratios of this prompt to any other."""
@@ -50,15 +54,17 @@ class TextModel:
     calibration: TextCalibration
     wrong_prompts: NontargetSummary
 
-    def hear(self, static: np.ndarray) -> Heard:
-        return self.classifier.hear(log_spectrum(static, self.mel_bins))
+    STORED_AS = ("mel_bins", "classifier", "calibration", "wrong_prompts")
+
+    def posteriors(self, static: np.ndarray) -> FramePosteriors:
+        return self.classifier.posteriors(log_spectrum(static, self.mel_bins))
 
     def save(self, folder: Path, hmm: Hmm) -> None:
-        storage.save(self, folder)
+        model_files.save(self, folder)
         shutil.copytree(
             hmm.folder, folder / "hmm", ignore=shutil.ignore_patterns("*.gz", "summary.*")
         )
 
     @classmethod
     def load(cls, folder: Path) -> tuple[Self, Hmm]:
-        return storage.load(cls, folder), Hmm.load(folder / "hmm")
+        return model_files.load(cls, folder), Hmm.load(folder / "hmm")

@@ -15,10 +15,10 @@ from promptsv.errors import PromptsvError
 from promptsv.inputs.limits import MAX_PROMPT_WORDS
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM
 from promptsv.verifier import FALSE_ACCEPT_RATE
+from promptsv.verifier.analysis import Analysis, Audio, check_text, is_array_with_rate, samples_of
 from promptsv.verifier.deciding import choose_threshold, decide
 from promptsv.verifier.enrolling import make_voiceprint
 from promptsv.verifier.folder import Models
-from promptsv.verifier.hearing import Audio, Hearing, check_text, is_array_with_rate, samples_of
 from promptsv.verifier.prompts import draw_prompt
 from promptsv.verifier.results import Enrollment, Verdict
 from promptsv.verifier.store import Store
@@ -81,7 +81,9 @@ class Verifier:
             voiceprint = self._store.read(name, models.identity)
             check_text(models.lexicon, prompt, "The prompt", MAX_PROMPT_WORDS)
             samples = samples_of(audio, models.voice_front_end.rate, MOST_ANSWER_SECONDS)
-            return decide(Hearing(models, session, samples), voiceprint, prompt, self.threshold.llr)
+            return decide(
+                Analysis(models, session, samples), voiceprint, prompt, self.threshold.llr
+            )
 
     def names(self) -> list[str]:
         """Who is enrolled."""

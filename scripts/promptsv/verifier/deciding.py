@@ -4,10 +4,10 @@ import numpy as np
 
 from promptsv.calibration import Threshold, joint_llr, joint_threshold
 from promptsv.inputs.audio import unusable_reason
-from promptsv.rejection import REJECTING_SCORE, Rejection
 from promptsv.scoring.scores import Scores
+from promptsv.unscorable import REJECTING_SCORE, Unscorable
+from promptsv.verifier.analysis import Analysis
 from promptsv.verifier.folder import Models
-from promptsv.verifier.hearing import Hearing
 from promptsv.verifier.results import Reason, Verdict
 
 
@@ -23,21 +23,21 @@ def _unscored(reason: Reason, threshold: float) -> Verdict:
     return Verdict(False, reason, REJECTING_SCORE, threshold, REJECTING_SCORE, REJECTING_SCORE, ())
 
 
-def decide(hearing: Hearing, voiceprint: np.ndarray, prompt: str, threshold: float) -> Verdict:
-    models = hearing.models
-    if unusable := unusable_reason(hearing.samples, models.voice_front_end.rate):
-        short = unusable is Rejection.TOO_SHORT
+def decide(analysis: Analysis, voiceprint: np.ndarray, prompt: str, threshold: float) -> Verdict:
+    models = analysis.models
+    if unusable := unusable_reason(analysis.samples, models.voice_front_end.rate):
+        short = unusable is Unscorable.TOO_SHORT
         return _unscored(Reason.TOO_SHORT if short else Reason.NO_SPEECH, threshold)
-    if (match := hearing.match(prompt)) is None:
+    if (match := analysis.match(prompt)) is None:
         return _unscored(Reason.TOO_SHORT, threshold)
-    llrs = np.append(models.voice.score([voiceprint], [hearing.representation]), match.llr)
+    llrs = np.append(models.voice.score([voiceprint], [analysis.representation]), match.llr)
     parts = Scores.of(llrs).score.astype(np.float64)
     score, (voice, text) = float(joint_llr(list(parts))), parts.tolist()
     reason: Reason | None
-    if hearing.is_speechless:
+    if analysis.is_speechless:
         reason = Reason.NO_SPEECH
     elif score > threshold:
-        reason = Reason.WRONG_TEXT if hearing.is_out_of_order(match) else None
+        reason = Reason.WRONG_TEXT if analysis.is_out_of_order(match) else None
     else:
         reason = Reason.WRONG_VOICE if voice < text else Reason.WRONG_TEXT
     return Verdict(reason is None, reason, score, threshold, voice, text, match.words)

@@ -8,12 +8,12 @@ from kaldi_local.session import Session
 from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
 from promptsv.inputs.audio import unusable_reason
-from promptsv.rejection import Rejection
+from promptsv.speaker.model import speech_seconds
+from promptsv.unscorable import Unscorable
+from promptsv.verifier.analysis import Analysis, Audio, check_text, samples_of
 from promptsv.verifier.folder import Models
-from promptsv.verifier.hearing import Audio, Hearing, check_text, samples_of
 from promptsv.verifier.prompts import SMALL_VOCABULARY
 from promptsv.verifier.results import Enrollment
-from promptsv.voice.model import speech_seconds
 
 MOST_RECORDINGS = 200
 _LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
@@ -33,16 +33,16 @@ def make_voiceprint(
         if texts:
             what = f"The text of {name}"
             check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
-        hearing = Hearing(models, session, samples_of(audio, rate, limits.MAX_SECONDS))
-        unusable = unusable_reason(hearing.samples, rate)
-        if unusable or hearing.is_speechless:
-            what = "is too short" if unusable is Rejection.TOO_SHORT else "holds no speech"
+        analysis = Analysis(models, session, samples_of(audio, rate, limits.MAX_SECONDS))
+        unusable = unusable_reason(analysis.samples, rate)
+        if unusable or analysis.is_speechless:
+            what = "is too short" if unusable is Unscorable.TOO_SHORT else "holds no speech"
             faults.append(f"{name} {what}. Record it again, or leave it out.")
             continue
-        representations.append(hearing.representation)
+        representations.append(analysis.representation)
         if not texts:
             continue
-        match = hearing.match(texts[number])
+        match = analysis.match(texts[number])
         if match is None or match.llr < _WRONG_TEXT:
             faults.append(f"{name} does not match its text. Correct the text, or record it again.")
         elif match.llr < _DOUBTFUL_TEXT:

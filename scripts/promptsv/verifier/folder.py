@@ -11,10 +11,10 @@ from kaldi_local.features import FrontEnd
 from kaldi_local.model import Hmm
 from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.speaker.embedding import Embedder
+from promptsv.speaker.model import SpeakerModel
 from promptsv.text.model import TextModel
 from promptsv.verifier.sealed import checksum, read_sealed, seal
-from promptsv.voice.embedding import Embedder
-from promptsv.voice.model import VoiceModel
 
 MANIFEST = "verifier.json"
 _VOICE, _TEXT, _LEXICON, _EMBEDDING = "voice", "text", "lexicon.json", "embedding.onnx"
@@ -70,7 +70,7 @@ class Models:
     identity: str
     voice_front_end: FrontEnd
     text_front_end: FrontEnd
-    voice: VoiceModel
+    voice: SpeakerModel
     embedder: Embedder | None
     text: TextModel
     hmm: Hmm
@@ -87,7 +87,7 @@ class Models:
             if _file_checksum(folder / name) != expected:
                 raise PromptsvError(f"{folder / name} is damaged. {_COPY_AGAIN}.")
         of_voice = {name: files[name] for name in files if name.startswith((_VOICE, _EMBEDDING))}
-        voice, (text, hmm) = VoiceModel.load(folder / _VOICE), TextModel.load(folder / _TEXT)
+        voice, (text, hmm) = SpeakerModel.load(folder / _VOICE), TextModel.load(folder / _TEXT)
         _ = hmm.is_voiced  # read now: the folder may be replaced while a server runs
         return cls(
             identity=checksum([manifest["voice_front_end"], of_voice]),

@@ -5,7 +5,7 @@ from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.scored import Speakers, SystemScores
 from promptsv.evaluation.summarise import summarise
 from promptsv.inputs.trials import TrialList
-from promptsv.rejection import REJECTING_SCORE, Rejection
+from promptsv.unscorable import REJECTING_SCORE, Unscorable
 
 
 @pytest.fixture(scope="session")
@@ -36,9 +36,9 @@ def systems(trials):
     rng = np.random.default_rng(1)
     noise = rng.normal(size=len(trials)) + rng.normal(scale=0.5, size=12)[trials.model]
     good = (2 * noise + np.array([3, -2, -3, -6])[trials.type]).astype(np.float32)
-    rejection = np.where(trials.utterance == 0, Rejection.TOO_SHORT, 0).astype(np.int8)
-    poor = np.where(rejection, REJECTING_SCORE, good + 3 * rng.normal(size=len(trials)))
-    return [SystemScores("good", good, threshold=0.5), SystemScores("poor", poor, rejection)]
+    unscorable = np.where(trials.utterance == 0, Unscorable.TOO_SHORT, 0).astype(np.int8)
+    poor = np.where(unscorable, REJECTING_SCORE, good + 3 * rng.normal(size=len(trials)))
+    return [SystemScores("good", good, threshold=0.5), SystemScores("poor", poor, unscorable)]
 
 
 @pytest.fixture(scope="session")

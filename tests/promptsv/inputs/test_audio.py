@@ -3,7 +3,7 @@ import pytest
 
 from promptsv.inputs.audio import AudioError, conform, native_rate, read_audio, unusable_reason
 from promptsv.inputs.clip import Clip
-from promptsv.rejection import Rejection
+from promptsv.unscorable import Unscorable
 from tests.promptsv.corpora.files import burst, shorten_sphere, write_audio
 
 RATE = 16_000
@@ -109,15 +109,15 @@ def test_a_wav_written_to_a_pipe_is_not_taken_for_a_cut_one(tmp_path):
 
 def test_an_empty_file_has_no_speech(tmp_path):
     (tmp_path / "a.wav").touch()
-    assert unusable_reason(read(tmp_path / "a.wav"), RATE) == Rejection.NO_SPEECH
+    assert unusable_reason(read(tmp_path / "a.wav"), RATE) == Unscorable.NO_SPEECH
 
 
 @pytest.mark.parametrize(
     ("samples", "reason"),
     [
-        (np.zeros(RATE), Rejection.NO_SPEECH),
-        (np.full(RATE, 0.3), Rejection.NO_SPEECH),
-        (burst(0.1), Rejection.TOO_SHORT),
+        (np.zeros(RATE), Unscorable.NO_SPEECH),
+        (np.full(RATE, 0.3), Unscorable.NO_SPEECH),
+        (burst(0.1), Unscorable.TOO_SHORT),
         (burst() / 500, None),
     ],
 )

@@ -9,8 +9,8 @@ import pytest
 import soundfile
 
 from promptsv.inputs.dataset import read_enrollments
-from promptsv.rejection import REJECTING_SCORE, Rejection
 from promptsv.scoring.scores import Scores
+from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from tests.running import TINY_SETTINGS, snakemake
 
 SYSTEMS = TINY_SETTINGS["datasets"]["digits"]["systems"]
@@ -75,9 +75,9 @@ def test_hopeless_trials_get_the_rejecting_score_and_a_reason(changed, system):
     folder, _ = changed
     written = np.loadtxt(folder / f"scores/hopeless/{system}.txt", usecols=2)
     assert written.tolist() == [REJECTING_SCORE] * 4
-    assert Scores.load(folder / f"work/scores/hopeless/{system}.npz").rejection.tolist() == [
-        Rejection.NO_SPEECH,
-        Rejection.NO_SPEECH,
-        Rejection.TOO_SHORT,
-        Rejection.NOT_ALIGNED,
+    assert Scores.load(folder / f"work/scores/hopeless/{system}.npz").unscorable.tolist() == [
+        Unscorable.NO_SPEECH,
+        Unscorable.NO_SPEECH,
+        Unscorable.TOO_SHORT,
+        Unscorable.NOT_ALIGNED,
     ]

@@ -13,10 +13,10 @@ from promptsv.evaluation.diagnosis import count_rejections
 from promptsv.evaluation.scored import SystemScores
 from promptsv.inputs.trials import TrialList
 from promptsv.pipeline.config import load_config
-from promptsv.rejection import REJECTING_SCORE, Rejection
 from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_totals, rescoring_pdfs
 from promptsv.scoring.methods import needs_prompts
 from promptsv.scoring.shard import TrialShard
+from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from tests.lattice_run import (
     SYSTEMS,
     feature_archive,
@@ -144,9 +144,9 @@ def test_empty_and_missing_lattices_are_rejected_and_counted(lattice_run, tmp_pa
     order = np.argsort(shard.row)
     counts = count_rejections(
         TrialList.load(lattice_run.work / "trials/test/trials.npz"),
-        SystemScores("lattice", scores.score[order], scores.rejection[order]),
+        SystemScores("lattice", scores.score[order], scores.unscorable[order]),
     )
-    assert {count.reason for count in counts} == {str(Rejection.NOT_DECODED)}
+    assert {count.reason for count in counts} == {str(Unscorable.NOT_DECODED)}
     assert sum(count.count for count in counts) == failed.sum()
 
 

@@ -11,10 +11,10 @@ from promptsv.evaluation.metrics import eer
 from promptsv.inputs.audio import conform, read_audio
 from promptsv.inputs.dataset import read_data_dir, read_enrollments, trial_lists
 from promptsv.inputs.trials import TrialType, read_trials
+from promptsv.speaker.embedding import FILTER_BANKS, Embedder
+from promptsv.speaker.model import SpeakerModel
 from promptsv.steps.job import read_json
 from promptsv.systems.speaker import _blocks
-from promptsv.voice.embedding import FILTER_BANKS, Embedder
-from promptsv.voice.model import VoiceModel
 from tests.onnx_model import write_onnx
 from tests.running import snakemake
 
@@ -44,12 +44,12 @@ def test_unseen_voices_are_told_apart_with_calibrated_scores(run, folder):
     imposters = llrs[trials.of_type(TrialType.IMPOSTER_CORRECT)]
     assert eer(targets, imposters) < 0.1
     assert np.median(imposters) < 0 < np.median(targets)
-    assert np.mean(imposters > VoiceModel.load(folder).imposters.threshold(0.05).llr) <= 0.1
+    assert np.mean(imposters > SpeakerModel.load(folder).imposters.threshold(0.05).llr) <= 0.1
 
 
 def test_one_trial_from_its_audio_alone_has_the_score_of_the_pipeline(run, folder, datasets):
     shared, trials, llrs = run
-    model, embed = VoiceModel.load(folder), Embedder(shared / "embedding.onnx")
+    model, embed = SpeakerModel.load(folder), Embedder(shared / "embedding.onnx")
     rate = read_json(folder.parents[1] / "rate.json")
     clips = {u.id: u.clip for u in read_data_dir(datasets["digits"] / "eval")}
 
@@ -66,14 +66,14 @@ def test_one_trial_from_its_audio_alone_has_the_score_of_the_pipeline(run, folde
 
 @pytest.mark.parametrize("frames", [1, 300])
 def test_featureless_input_gets_a_finite_score(folder, frames):
-    model = VoiceModel.load(folder)
+    model = SpeakerModel.load(folder)
     row = model.represent(np.zeros((frames, 60), np.float32), np.zeros(80, np.float32))
     assert np.isfinite(model.score([model.enroll([row])], [row])).all()
 
 
 def test_a_model_trained_with_an_embedding_does_not_score_without_it(folder):
     with pytest.raises(PromptsvError, match="needs the embedding"):
-        VoiceModel.load(folder).represent(np.zeros((100, 60), np.float32))
+        SpeakerModel.load(folder).represent(np.zeros((100, 60), np.float32))
 
 
 @pytest.mark.parametrize("name", ["model.json", "frames.sorter.network.0.npy"])
@@ -81,7 +81,7 @@ def test_a_truncated_model_is_refused(folder, tmp_path, name):
     copy = shutil.copytree(folder, tmp_path / "model")
     (copy / name).write_bytes((copy / name).read_bytes()[:200])
     with pytest.raises(PromptsvError, match="damaged"):
-        VoiceModel.load(copy)
+        SpeakerModel.load(copy)
 
 
 def test_a_sparse_list_is_covered_once_by_grids_far_smaller_than_the_full_one():

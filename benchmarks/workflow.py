@@ -1,0 +1,84 @@
+"""Wall time of planning, of replotting, and of the demo on one core and on two."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.evaluate import passphrase_grid
+from benchmarks.timing import run_seconds
+from promptsv.corpora.writing import trials_path, write_data_dir, write_enrollments
+from promptsv.inputs.clip import Clip
+from promptsv.inputs.dataset import Utterance
+from promptsv.inputs.trials import write_trials
+from tests.running import snakemake
+
+
+def write_empty_recordings(dataset, trials, recordings):
+    """A dataset that can be planned but not run: planning opens no recording."""
+    (dataset / "wav").mkdir(parents=True)
+
+    def recorded(names):
+        for name in names:
+            (dataset / f"wav/{name}").touch()
+            yield Utterance(name, Clip(f"wav/{name}"), name[:4], "this is what was said")
+
+    enrollments = {model: [f"{model}-{take}" for take in range(3)] for model in trials.models}
+    names = [*trials.utterances, *(name for own in enrollments.values() for name in own)]
+    background = [f"b{number:05}" for number in range(recordings - len(names))]
+    write_data_dir(dataset / "eval", recorded(names), {})
+    write_data_dir(dataset / "background", recorded(background), {})
+    write_enrollments(dataset, enrollments)
+    write_trials(trials_path(dataset, "test"), trials)
+
+
+def pretend_finished(folder, settings):
+    """Empty files stand in for the results, since planning opens none of those either."""
+    for target in ("checks", "all"):
+        plan = snakemake(folder, settings, "--dry-run", target).stdout.splitlines()
+        lines = (line.removeprefix("    output: ") for line in plan if "    output: " in line)
+        outputs = [folder / name for line in lines for name in line.split(", ")]
+        for path in outputs:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch() if path.suffix else path.mkdir(exist_ok=True)
+        snakemake(folder, settings, "--touch", "--no-hooks", target)
+    return len(outputs)
+
+
+def measure_planning(folder, trials, recordings=10_000):
+    """An up-to-date run of the default systems, from the command to its end."""
+    write_empty_recordings(folder / "data", trials, recordings)
+    settings = {"datasets": {"large": {"path": "data"}}}
+    files = pretend_finished(folder, settings)
+    if (
+        "Nothing to be done"
+        not in snakemake(folder, settings, "--no-hooks", "scores", "plots").stdout
+    ):
+        raise RuntimeError("The run is not up to date.")
+    best = min(run_seconds(folder, settings, "--dry-run") for _ in range(3))
+    return {"recordings": recordings, "trials": len(trials), "files": files, "seconds": best}
+
+
+def measure_runs(folder, settings):
+    """Each run is confined to its cores, since a job overlaps a little with its Kaldi programs."""
+    allowed, found = sorted(os.sched_getaffinity(0)), {}
+    try:
+        for cores in (1, 2):
+            os.sched_setaffinity(0, allowed[:cores])
+            found[f"seconds_on_{cores}"] = run_seconds(
+                folder / f"{cores}", settings, f"--cores={cores}"
+            )
+        found["speedup"] = found["seconds_on_1"] / found["seconds_on_2"]
+        found["replot_seconds"] = run_seconds(
+            folder / "2", settings | {"plots": {"max_percent": 40}}
+        )
+    finally:
+        os.sched_setaffinity(0, allowed)
+    return found
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        for speakers, phrases in ((20, 5), (50, 30)):
+            trials = passphrase_grid(speakers, phrases, sessions=3.15)
+            print("planning", measure_planning(Path(scratch, f"{speakers}"), trials), flush=True)
+        print("demo", measure_runs(Path(scratch), {}))

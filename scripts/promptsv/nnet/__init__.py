@@ -1,0 +1,1 @@
+"""The one neural network: its inputs, its layers and its training."""

@@ -1,0 +1,97 @@
+"""Learn the frame classes from background recordings and their degraded copies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kaldi_local.features import with_deltas
+from kaldi_local.ubm import Ubm, train_ubm
+from promptsv.nnet.bands import log_spectrum
+from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
+from promptsv.speaker.frames import (
+    FrameAligner,
+    FrameModel,
+    Whitening,
+    dnn_posteriors,
+    voice_features,
+)
+
+SOUNDS, TIMBRES = 64, 32
+_SPEECH_FRAMES_A_SOUND = 800  # A smaller background gets fewer classes.
+_SOUND_CEPSTRA = 13
+_SOUND_SHARPNESS = 0.5
+_SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
+_WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
+_MOST_BATCHES, _MOST_EPOCHS = 1400, 15
+_UBM_FRAMES, _WHITENING_FRAMES = 60_000, 200_000
+_SHRINKAGE = 0.1
+
+type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded
+
+
+def train_frame_model(recordings: Sequence[Copies], mel_bins: int) -> FrameModel:
+    rng = np.random.default_rng(0)
+    coarse = _sample([_coarse(copies[0])[_is_speech(copies[0])] for copies in recordings], rng)
+    share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_SOUND / SOUNDS))
+    network = _train_dnn(recordings, train_ubm(coarse, round(share * SOUNDS)), mel_bins, rng)
+
+    every = [static for copies in recordings for static in copies]
+    shuffled = [every[number] for number in rng.permutation(len(every))]
+    some = shuffled[: 1 + np.searchsorted(np.cumsum(list(map(len, shuffled))), _WHITENING_FRAMES)]
+    features = list(map(voice_features, some))
+    speech = [dnn_posteriors(network, static, mel_bins).sum(axis=1) > 0.5 for static in some]
+    frames = _sample([f[keep] for f, keep in zip(features, speech, strict=True)], rng)
+    aligner = FrameAligner(mel_bins, network, train_ubm(frames, round(share * TIMBRES)))
+
+    sets = zip(*map(aligner.posteriors, some, features), strict=True)
+    frames = np.concatenate(features)
+    return FrameModel(aligner, [_whitening(frames, np.concatenate(each)) for each in sets])
+
+
+def _is_speech(static: np.ndarray) -> np.ndarray:
+    quiet, loud = np.percentile(static[:, 0], [10, 95])
+    return static[:, 0] >= quiet + _SPEECH_LEVEL * (loud - quiet)
+
+
+def _coarse(static: np.ndarray) -> np.ndarray:
+    """Features that tell more of the sound than of the speaker."""
+    features = with_deltas(static[:, :_SOUND_CEPSTRA], order=1)
+    return features - features[_is_speech(static)].mean(axis=0)
+
+
+def _sample(parts: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    frames = np.concatenate(parts)
+    return frames[rng.permutation(len(frames))[:_UBM_FRAMES]]
+
+
+def _train_dnn(
+    recordings: Sequence[Copies], ubm: Ubm, mel_bins: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    silence = len(ubm.weights)
+
+    def labelled(copies: Copies) -> Labelled:
+        # Gumbel noise draws each label from the posteriors, so the network learns soft ones.
+        logs = ubm.log_likelihoods(_coarse(copies[0])) * _SOUND_SHARPNESS
+        sounds = (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
+        spectra = [log_spectrum(static, mel_bins) for static in copies]
+        return Labelled("", spectra, np.where(_is_speech(copies[0]), sounds, silence))
+
+    frames = sum(len(copies[0]) for copies in recordings)
+    batches = min(_MOST_BATCHES, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
+    design = Design(_WIDTH, _DEPTH, batches, _MASKED_BANDS)
+    return list(train_network(list(map(labelled, recordings)), silence + 1, design))
+
+
+def _whitening(frames: np.ndarray, posteriors: np.ndarray) -> Whitening:
+    """A class's covariance is shrunk to its diagonal, and a rare class's to that of all frames."""
+    overall, prior_frames = np.diag(frames.var(axis=0) + 1e-3), frames.shape[1] / 8
+    means = posteriors.T @ frames / posteriors.sum(axis=0)[:, None]
+    matrices = []
+    for mean, weights in zip(means, posteriors.T, strict=True):
+        own = weights > 0.02
+        centred, weights = frames[own] - mean, weights[own]
+        scatter = (centred.T * weights) @ centred + prior_frames * overall
+        covariance = scatter / (weights.sum(dtype=np.float64) + prior_frames)
+        covariance += _SHRINKAGE * (np.diag(covariance.diagonal()) - covariance)
+        matrices.append(np.linalg.cholesky(np.linalg.inv(covariance)))
+    return Whitening(means, np.array(matrices, np.float32))

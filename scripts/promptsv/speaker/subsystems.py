@@ -1,0 +1,125 @@
+"""The subsystems whose scores are fused. Each maps a recording or a voice to `width` numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from promptsv.speaker.eigenchannels import Eigenchannels
+from promptsv.speaker.frames import Statistics
+from promptsv.speaker.vectors import dot_products, group_sums, unit
+
+_NEAREST_VOICES, _NEAREST_TESTS = 40, 100
+_COHORT_TESTS = 1000
+_AT_ONCE = 512
+_WCCN_SHRINKAGE = 0.4
+_LEAST_OVERLAP = 0.3  # Too few shared classes say little, however alike they are.
+
+type _Vectors = tuple[np.ndarray, np.ndarray]  # [n, classes x d], and its length in each class
+
+
+@dataclass(frozen=True, eq=False)
+class Supervectors:
+    """The `_likeness` of channel-compensated supervectors, with adaptive S-norm.
+
+    A row is a unit vector, then the mean and deviation of its best scores against the cohort.
+    """
+
+    eigenchannels: Eigenchannels
+    cohort_voices: np.ndarray  # [speakers, d]
+    cohort_tests: np.ndarray  # [recordings, d], in half precision
+
+    STORED_AS = ("channel", "cohort_voices", "cohort_tests")
+
+    @property
+    def width(self) -> int:
+        return self.cohort_voices.shape[1] + 2
+
+    @cached_property
+    def _cohort_voices(self) -> _Vectors:
+        return self._by_class(self.cohort_voices)
+
+    @cached_property
+    def _cohort_tests(self) -> _Vectors:
+        return self._by_class(self.cohort_tests.astype(np.float32))
+
+    def _by_class(self, vectors: np.ndarray) -> _Vectors:
+        classes = vectors.reshape(len(vectors), *self.eigenchannels.centre.shape)
+        return vectors, np.linalg.norm(classes, axis=2)
+
+    def represent(self, statistics: Statistics) -> np.ndarray:
+        vectors = self.eigenchannels.supervectors(statistics)
+        return _with_cohort(self._by_class(vectors), self._cohort_voices, _NEAREST_VOICES)
+
+    def enroll(self, rows: np.ndarray) -> np.ndarray:
+        vector = unit(rows[:, :-2].sum(axis=0, keepdims=True))
+        return _with_cohort(self._by_class(vector), self._cohort_tests, _NEAREST_TESTS)[0]
+
+    def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        raw = _likeness(*(self._by_class(own[:, :-2].astype(float)) for own in (voiceprints, rows)))
+        z_norm = (raw - voiceprints[:, -2:-1]) / voiceprints[:, -1:]
+        t_norm = (raw - rows[:, -2]) / rows[:, -1]
+        return (z_norm + t_norm) / 2
+
+    @classmethod
+    def fit(cls, statistics: Statistics, speakers: np.ndarray, is_clean: np.ndarray) -> Self:
+        eigenchannels = Eigenchannels.fit(statistics, speakers)
+
+        def vectors(rows: np.ndarray) -> np.ndarray:
+            batches = np.array_split(rows, 1 + len(rows) // _AT_ONCE)
+            return np.concatenate(
+                [eigenchannels.supervectors(statistics[batch]) for batch in batches]
+            )
+
+        voices = unit(group_sums(vectors(np.flatnonzero(is_clean)), speakers[is_clean]))
+        tests = vectors(np.random.default_rng(0).permutation(len(speakers))[:_COHORT_TESTS])
+        return cls(eigenchannels, voices, tests.astype(np.float16))
+
+
+def _likeness(a: _Vectors, b: _Vectors) -> np.ndarray:
+    """The cosine within each class, averaged over the classes that both vectors hold.
+
+    The plain cosine would rise for anyone who says the words of the enrollment.
+    """
+    return (a[0] @ b[0].T) / np.maximum(a[1] @ b[1].T, _LEAST_OVERLAP)
+
+
+def _with_cohort(vectors: _Vectors, cohort: _Vectors, nearest: int) -> np.ndarray:
+    best = np.sort(_likeness(vectors, cohort), axis=1)[:, -nearest:]
+    return np.column_stack([vectors[0], best.mean(axis=1), np.maximum(best.std(axis=1), 1e-3)])
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """Cosines of a pretrained model's embeddings, centred and with within-class normalisation."""
+
+    centre: np.ndarray  # [d]
+    projection: np.ndarray  # [d, d]
+
+    STORED_AS = ("centre", "projection")
+
+    @property
+    def width(self) -> int:
+        return len(self.centre)
+
+    def represent(self, embeddings: np.ndarray) -> np.ndarray:
+        return unit((unit(embeddings) - self.centre) @ self.projection)
+
+    def enroll(self, rows: np.ndarray) -> np.ndarray:
+        return unit(rows.sum(axis=0))
+
+    def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return dot_products(voiceprints, rows)
+
+    @classmethod
+    def fit(cls, embeddings: np.ndarray, speakers: np.ndarray) -> Self:
+        vectors = unit(embeddings)
+        means = group_sums(vectors, speakers) / np.bincount(speakers)[:, None]
+        residuals = vectors - means[speakers]
+        within = residuals.T @ residuals / len(residuals)
+        size = len(within)
+        shrinkage = max(_WCCN_SHRINKAGE, size / (size + len(residuals)))
+        within += shrinkage * ((np.trace(within) / size + 1e-9) * np.eye(size) - within)
+        projection = np.linalg.cholesky(np.linalg.inv(within))
+        return cls(vectors.mean(axis=0), projection.astype(np.float32))

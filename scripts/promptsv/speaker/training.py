@@ -1,0 +1,153 @@
+"""Train the voice model, and calibrate it on speakers whom its subsystems have not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from kaldi_local.features import FrontEnd
+from promptsv.speaker.background import excerpts
+from promptsv.speaker.frame_training import Copies, train_frame_model
+from promptsv.speaker.frames import FrameModel, Statistics
+from promptsv.speaker.fusion import Trials, calibrate
+from promptsv.speaker.model import SpeakerModel, Subsystems
+from promptsv.speaker.subsystems import Embeddings, Supervectors
+from promptsv.speaker.vectors import renumbered
+from promptsv.speaker.warping import warp_matrix
+
+_WARPS = (0.9, 1.1)
+_FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
+_FRAME_MODEL_RECORDINGS = 1200
+# Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
+_LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
+_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 6, 90
+_ENROLLED_RECORDINGS = (3, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    key: int
+    speaker: int
+    copies: Copies
+    embeddings: np.ndarray | None  # one row for each of its `excerpts`
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Stretches of background speech. Each array has a row for each of them."""
+
+    recording: np.ndarray
+    speaker: np.ndarray
+    warp: np.ndarray  # 0 for the speaker's own voice
+    is_clean: np.ndarray  # a whole recording, not degraded
+    statistics: list[Statistics]
+    embeddings: np.ndarray | None = None
+
+    def __getitem__(self, which: np.ndarray) -> Self:
+        labels = (a[which] for a in (self.recording, self.speaker, self.warp, self.is_clean))
+        embeddings = None if self.embeddings is None else self.embeddings[which]
+        return type(self)(*labels, [s[which] for s in self.statistics], embeddings)  # type: ignore[call-arg]
+
+
+def train_speaker_model(recordings: Sequence[Recording], front_end: FrontEnd) -> SpeakerModel:
+    """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
+    frames = _frame_model(recordings, front_end)
+    copies, probes = _copies(frames, recordings, front_end), _probes(frames, recordings)
+    calibration, imposters = calibrate(_held_out_trials(copies, probes))
+    return SpeakerModel(frames, _fit(copies, probes), calibration, imposters)
+
+
+def _frame_model(recordings: Sequence[Recording], front_end: FrontEnd) -> FrameModel:
+    some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
+    return train_frame_model([recording.copies for recording in some], front_end.mel_bins)
+
+
+type _Stretch = tuple[Recording, int, bool, np.ndarray]  # and its warp, is_clean, cepstra
+
+
+def _samples(frames: FrameModel, stretches: Iterator[_Stretch]) -> Samples:
+    rows = [(r.key, r.speaker, *labels, frames.statistics(s)) for r, *labels, s in stretches]
+    key, speaker, warp, is_clean, statistics = zip(*rows, strict=True)
+    joined = [Statistics.joined(parts) for parts in zip(*statistics, strict=True)]
+    return Samples(np.array(key), np.array(speaker), np.array(warp), np.array(is_clean), joined)
+
+
+def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: FrontEnd) -> Samples:
+    """What the supervectors learn from."""
+    few = len({recording.speaker for recording in recordings}) <= _FEW_SPEAKERS
+    shape = front_end.rate, front_end.mel_bins, recordings[0].copies[0].shape[1]
+    warps = [warp_matrix(factor, *shape) for factor in _WARPS if few]
+
+    rng = np.random.default_rng(0)
+
+    def versions(recording: Recording) -> Iterator[tuple[int, bool, np.ndarray]]:
+        for copy, static in enumerate(recording.copies):
+            yield 0, copy == 0, static
+        for warp, matrix in enumerate(warps, 1):
+            for copy in (0, warp):
+                yield warp, copy == 0, recording.copies[copy] @ matrix
+
+    def stretches() -> Iterator[_Stretch]:
+        for recording in recordings:
+            for warp, is_clean, static in versions(recording):
+                is_long = len(static) > _LONG_FRAMES
+                if is_clean or not is_long:
+                    yield recording, warp, is_clean, static
+                if is_long:
+                    length = rng.integers(*_PIECE_FRAMES)
+                    start = rng.integers(len(static) - length)
+                    yield recording, warp, False, static[start : start + length]
+
+    return _samples(frames, stretches())
+
+
+def _probes(frames: FrameModel, recordings: Sequence[Recording]) -> Samples:
+    """What is enrolled and tested for calibration, and what the embeddings learn from."""
+    stretches = (
+        (recording, 0, number == 0, recording.copies[excerpt.copy][excerpt.frames])
+        for recording in recordings
+        for number, excerpt in enumerate(excerpts(recording.key, len(recording.copies[0])))
+    )
+    embeddings = [r.embeddings for r in recordings if r.embeddings is not None]
+    samples = _samples(frames, stretches)
+    return replace(samples, embeddings=np.concatenate(embeddings)) if embeddings else samples
+
+
+def _fit(copies: Samples, probes: Samples) -> Subsystems:
+    voices = renumbered(copies.speaker * (1 + len(_WARPS)) + copies.warp)
+    supervectors = [Supervectors.fit(own, voices, copies.is_clean) for own in copies.statistics]
+    if probes.embeddings is None:
+        return Subsystems(supervectors, [])
+    return Subsystems(supervectors, [Embeddings.fit(probes.embeddings, renumbered(probes.speaker))])
+
+
+def _held_out_trials(copies: Samples, probes: Samples) -> Trials:
+    """Cross-validation over speakers, repeated where they are few so that most pairs meet."""
+    rng, speakers = np.random.default_rng(0), np.unique(copies.speaker)
+    found: list[tuple[np.ndarray, ...]] = []
+    for _ in range(np.clip(_HELD_OUT_SPEAKERS // len(speakers), 1, _MOST_ROUNDS)):
+        for fold in np.array_split(rng.permutation(speakers), min(_FOLDS, len(speakers) // 2)):
+            held_out = np.isin(probes.speaker, fold)
+            subsystems = _fit(copies[~np.isin(copies.speaker, fold)], probes[~held_out])
+            found += _trials(subsystems, probes[held_out], rng)
+    return Trials(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _trials(
+    subsystems: Subsystems, probes: Samples, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Enroll each speaker from few and from many recordings, and test on all the others."""
+    rows = subsystems.represent(probes.statistics, probes.embeddings)
+    speakers, enrolled = [], []
+    for speaker in np.unique(probes.speaker):
+        own = np.flatnonzero((probes.speaker == speaker) & probes.is_clean)
+        for most in _ENROLLED_RECORDINGS:
+            speakers.append(speaker)
+            enrolled.append(rng.permutation(own)[: min(most, (len(own) + 1) // 2)])
+    voiceprints = np.array([subsystems.enroll(rows[own]) for own in enrolled])
+    tests = ~probes.is_clean
+    scores = subsystems.score(voiceprints, rows[tests])
+    for speaker, own, grid in zip(speakers, enrolled, scores, strict=True):
+        fresh = ~np.isin(probes.recording[tests], probes.recording[own])
+        yield grid[fresh], np.full(fresh.sum(), speaker), probes.speaker[tests][fresh]
