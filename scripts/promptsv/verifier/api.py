@@ -4,18 +4,17 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self, cast
-
-import numpy as np
+from typing import Self
 
 from kaldi_local.errors import KaldiError
 from kaldi_local.session import Session, SessionPool
 from promptsv.calibration import Threshold
 from promptsv.errors import PromptsvError
+from promptsv.inputs.given_audio import Audio, recordings_in, samples_of
 from promptsv.inputs.limits import MAX_PROMPT_WORDS
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM
 from promptsv.verifier import FALSE_ACCEPT_RATE
-from promptsv.verifier.analysis import Analysis, Audio, check_text, is_array_with_rate, samples_of
+from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.deciding import choose_threshold, decide
 from promptsv.verifier.enrolling import make_voiceprint
 from promptsv.verifier.folder import Models
@@ -63,10 +62,7 @@ class Verifier:
         replace: bool = False,
     ) -> Enrollment:
         """Store a voiceprint. With a text for each recording, the recordings are checked too."""
-        is_one = isinstance(recordings, str | os.PathLike | np.ndarray) or is_array_with_rate(
-            recordings
-        )
-        audio = cast(list[Audio], [recordings] if is_one else list(cast(Iterable, recordings)))
+        audio = recordings_in(recordings)
         said = [texts] if isinstance(texts, str) else [] if texts is None else list(texts)
         with self._session() as session:
             self._store.check_writable(name, replace)

@@ -8,9 +8,10 @@ from kaldi_local.session import Session
 from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
 from promptsv.inputs.audio import unusable_reason
+from promptsv.inputs.given_audio import Audio, name_of, samples_of
 from promptsv.speaker.model import speech_seconds
 from promptsv.unscorable import Unscorable
-from promptsv.verifier.analysis import Analysis, Audio, check_text, samples_of
+from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.folder import Models
 from promptsv.verifier.prompts import SMALL_VOCABULARY
 from promptsv.verifier.results import Enrollment
@@ -29,7 +30,7 @@ def make_voiceprint(
     _check_counts(len(recordings), len(texts))
     rate, representations, faults, notes = models.voice_front_end.rate, [], [], []
     for number, audio in enumerate(recordings):
-        name = f"recording {number + 1}" if isinstance(audio, tuple) else str(audio)
+        name = name_of(audio, number)
         if texts:
             what = f"The text of {name}"
             check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
