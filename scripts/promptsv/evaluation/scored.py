@@ -17,6 +17,7 @@ class SystemScores:
     score: np.ndarray
     unscorable: np.ndarray | None = None
     threshold: float | None = None
+    caveat: str = ""
 
     @property
     def rejected(self) -> np.ndarray:

@@ -16,10 +16,15 @@ class Scores:
     score: np.ndarray  # [trials] float32
     unscorable: np.ndarray  # [trials] a `Unscorable`, or 0
     threshold: float = math.nan  # of a calibrated system
+    caveat: str = ""  # what a reader of its rates should know
 
     @classmethod
     def of(
-        cls, values: np.ndarray, unscorable: np.ndarray | None = None, threshold: float = math.nan
+        cls,
+        values: np.ndarray,
+        unscorable: np.ndarray | None = None,
+        threshold: float = math.nan,
+        caveat: str = "",
     ) -> Self:
         """Give rejected trials the rejecting score, and keep all others above it."""
         unscorable = np.zeros(len(values), np.int8) if unscorable is None else unscorable
@@ -28,12 +33,13 @@ class Scores:
             raise PromptsvError(
                 "A scoring method gave a trial neither a score nor a reason to have none."
             )
-        return cls(score.astype(np.float32), unscorable.astype(np.int8), threshold)
+        return cls(score.astype(np.float32), unscorable.astype(np.int8), threshold, caveat)
 
     def save(self, path: Path) -> None:
-        np.savez(path, score=self.score, unscorable=self.unscorable, threshold=self.threshold)
+        np.savez(path, **vars(self))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as archive:
-            return cls(archive["score"], archive["unscorable"], float(archive["threshold"]))
+            threshold, caveat = float(archive["threshold"]), str(archive.get("caveat", ""))
+            return cls(archive["score"], archive["unscorable"], threshold, caveat)
