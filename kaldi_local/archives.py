@@ -1,18 +1,23 @@
 """Kaldi's binary archives. Keys are always whole numbers of our own, never a user's ids."""
 
 import gzip
+import math
 import struct
 from collections.abc import Buffer, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, cast
 
 import numpy as np
-from kaldiio.matio import read_matrix_or_vector
 
 from kaldi_local.errors import KaldiError
 
 _KEY_WIDTH = 10  # Padded, so that Kaldi's string order is the numbers' order.
 SIZED_INT = np.dtype([("size", "i1"), ("value", "<i4")])
+_ARRAY_KINDS = {
+    b"\0B" + precision + rank: (np.dtype(dtype), struct.Struct(shape))
+    for precision, dtype in ((b"F", "<f4"), (b"D", "<f8"))
+    for rank, shape in ((b"V ", "<xi"), (b"M ", "<xixi"))
+}
 
 
 def key_bytes(key: int) -> bytes:
@@ -63,8 +68,13 @@ def read_keys(file: IO[bytes]) -> Iterator[int]:
 
 
 def read_matrix(file: IO[bytes]) -> np.ndarray:
-    # kaldiio's general reader would also unpickle, if an archive asked for that.
-    return read_matrix_or_vector(file)
+    """One uncompressed matrix or vector. kaldiio has no public reader of a single open object."""
+    if (kind := read_exactly(file, 5)) not in _ARRAY_KINDS:
+        raise KaldiError("A Kaldi archive holds something else where a matrix should be.")
+    dtype, header = _ARRAY_KINDS[kind]
+    shape = header.unpack(read_exactly(file, header.size))
+    data = read_exactly(file, dtype.itemsize * math.prod(shape))
+    return np.frombuffer(data, dtype).reshape(shape)
 
 
 def read_int_vector(file: IO[bytes]) -> np.ndarray:
@@ -74,7 +84,10 @@ def read_int_vector(file: IO[bytes]) -> np.ndarray:
 
 
 def read_matrices(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:
-    return ((key, read_matrix(file)) for key in read_keys(file))
+    """What a Kaldi program writes. Files go to `MatrixStore`, as kaldiio would unpickle entries."""
+    import kaldiio  # Its licence allows evaluation only, so a login must not load it.
+
+    return ((int(key), matrix) for key, matrix in kaldiio.load_ark(file))
 
 
 def read_int_vectors(file: IO[bytes]) -> Iterator[tuple[int, np.ndarray]]:

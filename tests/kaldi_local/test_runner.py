@@ -1,5 +1,8 @@
 import io
+import subprocess
+import sys
 
+import kaldiio
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +13,7 @@ from kaldi_local.archives import (
     int_vector_entries,
     matrix_entries,
     read_int_vectors,
-    read_matrices,
+    read_matrix,
     write_archive,
 )
 from kaldi_local.errors import KaldiError
@@ -61,8 +64,6 @@ def test_a_missing_program_gives_the_command_that_installs_kaldi():
 
 @given(st.lists(st.lists(st.integers(-(2**31), 2**31 - 1), max_size=8), max_size=5))
 def test_alignments_are_written_as_kaldiio_reads_them(vectors):
-    import kaldiio
-
     items = [(key, np.array(vector, np.int32)) for key, vector in enumerate(vectors)]
     archive = b"".join(int_vector_entries(items))
     assert [a.tolist() for _, a in kaldiio.load_ark(io.BytesIO(archive))] == vectors
@@ -70,5 +71,20 @@ def test_alignments_are_written_as_kaldiio_reads_them(vectors):
 
 
 def test_an_archive_that_asks_to_be_unpickled_is_refused():
-    with pytest.raises((KaldiError, AssertionError)):
-        list(read_matrices(io.BytesIO(b"0000000001 PKL\x80\x04N.")))
+    with pytest.raises(KaldiError):
+        read_matrix(io.BytesIO(b"PKL\x80\x04N."))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(3,), (3, 2)])
+def test_arrays_are_read_as_kaldiio_writes_them(dtype, shape):
+    array, file = np.random.default_rng(0).normal(size=shape).astype(dtype), io.BytesIO()
+    kaldiio.save_mat(file, array)
+    assert np.array_equal(read_matrix(io.BytesIO(file.getvalue())), array)
+
+
+def test_a_session_loads_neither_kaldiio_nor_numba_nor_scipy():
+    script = "import sys, kaldi_local.session; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numpy" in loaded
+    assert not {"kaldiio", "numba", "scipy"} & set(loaded)
