@@ -1,4 +1,4 @@
-"""Diagonal Gaussian mixtures, one for each HMM state (Kaldi's pdf), and their likelihoods."""
+"""Diagonal Gaussian mixtures and their likelihoods: a UBM, or one for each of an HMM's pdfs."""
 
 import struct
 from collections.abc import Sequence
@@ -16,10 +16,21 @@ from kaldi_local.errors import KaldiError
 class Gaussians:
     """The Gaussians of pdf p are rows offsets[p] to offsets[p + 1] of the other arrays."""
 
-    offsets: np.ndarray  # [pdfs + 1]
     weights: np.ndarray  # [gaussians]
     means: np.ndarray  # [gaussians, dimensions]
-    precisions: np.ndarray  # [gaussians, dimensions]
+    variances: np.ndarray  # [gaussians, dimensions]
+    splits: np.ndarray | None = None  # where each pdf after the first starts; a UBM has none
+
+    STORED_AS = ("weights", "means", "variances", "splits")
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """[pdfs + 1]"""
+        return np.array([0, *(() if self.splits is None else self.splits), len(self.weights)])
+
+    @cached_property
+    def precisions(self) -> np.ndarray:
+        return (1 / self.variances).astype(np.float32)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -40,6 +51,10 @@ class Gaussians:
         linear = self.means * self.precisions
         constant = self.log_peaks - 0.5 * (linear * self.means).sum(axis=1, dtype=np.float64)
         return np.hstack([linear, constant[:, None], -0.5 * self.precisions], dtype=np.float32)
+
+    def joint_log_likelihoods(self, features: np.ndarray) -> np.ndarray:
+        """log(weight x density). [frames, d] -> [frames, gaussians]"""
+        return expanded(features) @ self.coefficients.T
 
     @cached_property
     def _by_rank(self) -> tuple[np.ndarray, list[int], np.ndarray]:
@@ -107,9 +122,10 @@ def read_mixtures(file: IO[bytes], count: int) -> Gaussians:
     def rows(parts: Sequence[bytes]) -> np.ndarray:
         return np.frombuffer(b"".join(parts), "<f4").reshape(offsets[-1], -1)
 
-    return Gaussians(
-        offsets, rows(weights)[:, 0], rows(linear) / rows(precisions), rows(precisions)
-    )
+    # In double precision, so that inverting them again gives Kaldi's own numbers.
+    variances = 1 / rows(precisions).astype(np.float64)
+    splits = offsets[1:-1] if count > 1 else None
+    return Gaussians(rows(weights)[:, 0], rows(linear) / rows(precisions), variances, splits)
 
 
 def read_gaussians(file: IO[bytes]) -> Gaussians:

@@ -1,20 +1,27 @@
-"""The background model of GMM-UBM: one mixture, the frames that it sees, MLLT and MAP."""
+"""Universal background models: their training, and for GMM-UBM their frames, MLLT and MAP."""
 
 import io
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from kaldi_local import mllt
+from kaldi_local.archives import matrix_entries
+from kaldi_local.errors import KaldiError
 from kaldi_local.gaussians import Gaussians, read_mixtures
 from kaldi_local.model import Transform, model_features
 from kaldi_local.runner import In, run
 from kaldi_local.seeding import speech_frames
 from kaldi_local.selection import frame_archive, training_selection
 from kaldi_local.statistics import Statistics, mixture_bytes
+
+_LEAST_FRAMES_A_GAUSSIAN = 20
+_SPLITTING_FRAMES_A_GAUSSIAN = 40
+_SPLITTING_ITERATIONS = 12
+_ARRAYS = ("weights", "means", "variances")
 
 
 def speech_features(static: np.ndarray, cepstra: int, transform: Transform = None) -> np.ndarray:
@@ -29,14 +36,14 @@ class Gmm:
     transform: Transform = None
 
     def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = {name: getattr(self.gaussians, name) for name in _ARRAYS}
         optional = {} if self.transform is None else {"transform": self.transform}
-        arrays: dict[str, Any] = asdict(self.gaussians) | optional
-        np.savez(path, cepstra=self.cepstra, **arrays)
+        np.savez(path, cepstra=self.cepstra, **arrays | optional)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as stored:
-            gaussians = Gaussians(*(stored[field.name] for field in fields(Gaussians)))
+            gaussians = Gaussians(*(stored[name] for name in _ARRAYS))
             return cls(gaussians, int(stored["cepstra"]), stored.get("transform"))
 
     def features(self, static: np.ndarray) -> np.ndarray:
@@ -55,6 +62,49 @@ def _accumulate(command: Sequence[str | In], gaussians: Gaussians, frames: np.nd
     return run([*command, _model(gaussians), frame_archive(frames), "-"])
 
 
+def _parsed(model: bytes) -> Gaussians:
+    return read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
+
+
+def _reestimated(gaussians: Gaussians, frames: np.ndarray, selected: In) -> Gaussians:
+    statistics = In([_accumulate(("gmm-global-acc-stats", selected), gaussians, frames)])
+    # Removing a Gaussian would renumber those that were selected.
+    keep = "--remove-low-count-gaussians=false"
+    return _parsed(run(["gmm-global-est", keep, _model(gaussians), statistics, "-"]))
+
+
+def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Gaussians:
+    """Grow a mixture on a sample of `frames` [frames, d], then refine it on all of them.
+
+    It has fewer than `gaussians` components if the frames cannot support so many. Time grows with
+    frames x gaussians, so pass a sample of a large corpus: a few hundred frames a Gaussian.
+    """
+    gaussians = min(gaussians, len(frames) // _LEAST_FRAMES_A_GAUSSIAN)
+    if gaussians < 1:
+        raise KaldiError(f"{len(frames)} frames are too few to train a background model.")
+    sample = frames[:: max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))]
+    # Kaldi rounds down the number that it adds in each iteration, so a small mixture cannot grow.
+    initial = gaussians // 2 if gaussians >= _SPLITTING_ITERATIONS else gaussians
+    model = run(
+        [
+            "gmm-global-init-from-feats",
+            f"--num-gauss={gaussians}",
+            f"--num-gauss-init={initial}",
+            f"--num-iters={_SPLITTING_ITERATIONS}",
+            f"--num-frames={len(sample)}",
+            "--num-threads=1",
+            In(matrix_entries([(0, sample)]), "ark:"),
+            "-",
+        ]
+    )
+    ubm = _parsed(model)
+    for iteration in range(iterations):
+        if iteration % 4 == 0:
+            selected = _select(ubm, frames)
+        ubm = _reestimated(ubm, frames, selected)
+    return ubm
+
+
 def adapted_means(gaussians: Gaussians, frames: np.ndarray, tau: float) -> np.ndarray:
     """MAP adaptation to a speaker's frames."""
     command = ("gmm-global-acc-stats", "--update-flags=m", _select(gaussians, frames))
@@ -68,10 +118,6 @@ def with_mllt(gmm: Gmm, frames: np.ndarray) -> Gmm:
         command = ("gmm-acc-mllt-global", mllt.SAMPLING, selected)
         step = mllt.estimate_step([_accumulate(command, gmm.gaussians, frames)])
         frames, moved = frames @ step.T, gmm.gaussians.with_means(gmm.gaussians.means @ step.T)
-        statistics = In([_accumulate(("gmm-global-acc-stats", selected), moved, frames)])
-        # Removing a Gaussian would renumber those that were selected.
-        keep = "--remove-low-count-gaussians=false"
-        model = run(["gmm-global-est", keep, _model(moved), statistics, "-"])
-        gaussians = read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
+        gaussians = _reestimated(moved, frames, selected)
         gmm = replace(gmm, gaussians=gaussians, transform=mllt.composed(step, gmm.transform))
     return gmm

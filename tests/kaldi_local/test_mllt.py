@@ -52,6 +52,6 @@ def test_mllt_raises_the_likelihood_of_the_ubm(lattice_run, background):
 def test_mllt_of_one_gaussian_removes_the_correlations():
     mixing = np.array([[1, 0.8, 0], [0, 1, 0.5], [0.3, 0, 1]])
     frames = (np.random.default_rng(0).normal(size=(40_000, 3)) @ mixing).astype(np.float32)
-    start = Gaussians(np.array([0, 1]), np.ones(1), np.zeros((1, 3)), 1 / frames.var(axis=0)[None])
+    start = Gaussians(np.ones(1), np.zeros((1, 3)), frames.var(axis=0)[None])
     transform = with_mllt(Gmm(start, 1), frames).transform
     assert np.corrcoef(transform @ frames.T) == pytest.approx(np.eye(3), abs=0.04)

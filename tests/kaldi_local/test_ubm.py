@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import norm
 
 from kaldi_local.errors import KaldiError
-from kaldi_local.ubm import Ubm, train_ubm
+from kaldi_local.gaussians import Gaussians
+from kaldi_local.gmm import train_ubm
 
 
 def test_training_recovers_the_mixture_that_made_the_frames():
@@ -25,7 +26,8 @@ def test_few_frames_get_few_gaussians_and_hardly_any_are_refused():
 
 def test_log_likelihoods_are_those_of_weighted_normal_densities():
     rng = np.random.default_rng(0)
-    ubm = Ubm(np.array([0.3, 0.7]), rng.normal(size=(2, 4)), rng.uniform(0.5, 2, (2, 4)))
+    ubm = Gaussians(np.array([0.3, 0.7]), rng.normal(size=(2, 4)), rng.uniform(0.5, 2, (2, 4)))
     frames = rng.normal(size=(5, 4))
     densities = norm.logpdf(frames[:, None], ubm.means, np.sqrt(ubm.variances)).sum(axis=2)
-    assert ubm.log_likelihoods(frames) == pytest.approx(densities + np.log(ubm.weights))
+    expected = densities + np.log(ubm.weights)
+    assert ubm.joint_log_likelihoods(frames) == pytest.approx(expected)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from kaldi_local.gaussians import Gaussians, expanded
+from kaldi_local.gaussians import Gaussians
 from promptsv.scoring.by_state import ByState
 from promptsv.scoring.rescoring import ScoredPath, log_sum_exp, mean_shifts
 
@@ -27,7 +27,7 @@ class SelectedFrames(ScoredPath):
         best, logs = np.empty(shape, np.int32), np.empty(shape, np.float32)
         for start in range(0, len(features), _FRAMES_AT_ONCE):
             part = slice(start, start + _FRAMES_AT_ONCE)
-            joint = expanded(features[part]) @ gaussians.coefficients.T
+            joint = gaussians.joint_log_likelihoods(features[part])
             rows = np.arange(len(joint))
             # For a few Gaussians this is several times as fast as a partition.
             for rank in range(shape[1]):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from kaldi_local.features import with_deltas
-from kaldi_local.ubm import Ubm, train_ubm
+from kaldi_local.gaussians import Gaussians
+from kaldi_local.gmm import train_ubm
 from promptsv.nnet.bands import log_spectrum
 from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
 from promptsv.speaker.frames import (
@@ -65,13 +66,13 @@ def _sample(parts: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray
 
 
 def _train_dnn(
-    recordings: Sequence[Copies], ubm: Ubm, mel_bins: int, rng: np.random.Generator
+    recordings: Sequence[Copies], ubm: Gaussians, mel_bins: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
     silence = len(ubm.weights)
 
     def labelled(copies: Copies) -> Labelled:
         # Gumbel noise draws each label from the posteriors, so the network learns soft ones.
-        logs = ubm.log_likelihoods(_coarse(copies[0])) * _SOUND_SHARPNESS
+        logs = ubm.joint_log_likelihoods(_coarse(copies[0])) * _SOUND_SHARPNESS
         sounds = (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
         spectra = [log_spectrum(static, mel_bins) for static in copies]
         return Labelled("", spectra, np.where(_is_speech(copies[0]), sounds, silence))

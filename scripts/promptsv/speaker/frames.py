@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from kaldi_local.features import with_deltas
-from kaldi_local.ubm import Ubm
+from kaldi_local.gaussians import Gaussians
 from promptsv.nnet.bands import log_spectrum, normalised
 from promptsv.nnet.network import STRIDE, forward, windows
 
@@ -46,14 +46,14 @@ def voice_features(static: np.ndarray) -> np.ndarray:
 class FrameAligner:
     mel_bins: int
     network: list[np.ndarray]  # its last class is silence
-    ubm: Ubm
+    ubm: Gaussians
 
     STORED_AS = ("mel_bins", "network", "timbres")
 
     def posteriors(self, static: np.ndarray, features: np.ndarray) -> list[np.ndarray]:
         """[frames, classes] for sounds and for timbres. A row sums to the chance of speech."""
         sounds = dnn_posteriors(self.network, static, self.mel_bins)
-        timbres = self.ubm.log_likelihoods(features) * _TIMBRE_SHARPNESS
+        timbres = self.ubm.joint_log_likelihoods(features) * _TIMBRE_SHARPNESS
         timbres = _exp(timbres - timbres.max(axis=1, keepdims=True))
         timbres *= (sounds.sum(axis=1) / timbres.sum(axis=1))[:, None]
         return [sounds, timbres]

@@ -4,10 +4,8 @@ import numpy as np
 
 from kaldi_local.archives import MatrixStore
 from kaldi_local.features import FRAMES_PER_SECOND
-from kaldi_local.gaussians import Gaussians
-from kaldi_local.gmm import Gmm, adapted_means, speech_features, with_mllt
+from kaldi_local.gmm import Gmm, adapted_means, speech_features, train_ubm, with_mllt
 from kaldi_local.seeding import speech_frames
-from kaldi_local.ubm import train_ubm
 from promptsv.errors import PromptsvError
 from promptsv.scoring.speakers import write_speaker_models
 from promptsv.sizes import ubm_gaussians_for
@@ -31,9 +29,7 @@ def train_gmm(job: Job) -> None:
     if "mllt_of" in settings:
         gmm = with_mllt(Gmm.load(job.input("gmm")), frames)
     else:
-        ubm = train_ubm(frames, size)
-        offsets = np.array([0, len(ubm.weights)])
-        gmm = Gmm(Gaussians(offsets, ubm.weights, ubm.means, 1 / ubm.variances), cepstra)
+        gmm = Gmm(train_ubm(frames, size), cepstra)
     gmm.save(job.outputs["gmm"])
     summary = {
         "gaussians": len(gmm.gaussians.weights),

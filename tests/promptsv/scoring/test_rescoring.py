@@ -23,8 +23,8 @@ def test_ratios_equal_a_frame_by_frame_sum(tmp_path, models, tried, shift):
     rng = np.random.default_rng(0)
     sizes = [1, 4, 1, 2, 7]
     weights = np.concatenate([rng.dirichlet(np.ones(size)) for size in sizes])
-    prior, precisions = rng.normal(size=(15, 6)), rng.uniform(0.5, 2, (15, 6))
-    gaussians = Gaussians(np.cumsum([0, *sizes]), *map(np.float32, (weights, prior, precisions)))
+    prior, variances = rng.normal(size=(15, 6)), rng.uniform(0.5, 2, (15, 6))
+    gaussians = Gaussians(*map(np.float32, (weights, prior, variances)), np.cumsum(sizes)[:-1])
     means = np.float32(prior + shift * rng.normal(size=(models, 15, 6)))
     np.save(tmp_path / "means.npy", means)
     paths = [

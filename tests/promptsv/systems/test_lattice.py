@@ -69,7 +69,7 @@ def test_forward_total_is_the_sum_over_enumerated_paths(tmp_path, seed, scale):
     ]
     lattice = compiled("0000000000 \n" + "\n".join(lines) + "\n\n", tmp_path / "l.ark").get(0)
     x, means = rng.normal(size=(7, 2)).astype("f4"), rng.normal(size=(3, 6, 2)).astype("f4")
-    background = Gaussians(np.array([0, 2, 4, 6]), np.full(6, 0.5), means[-1], np.ones((6, 2)))
+    background = Gaussians(np.full(6, 0.5), means[-1], np.ones((6, 2)), np.array([2, 4]))
 
     def likelihood(own, frame, state):
         distances = ((x[frame] - own[2 * state - 2 : 2 * state]) ** 2).sum(axis=1, dtype=float)
