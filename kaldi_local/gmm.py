@@ -36,9 +36,10 @@ class Gmm:
     transform: Transform = None
 
     def save(self, path: Path) -> None:
-        arrays: dict[str, Any] = {name: getattr(self.gaussians, name) for name in _ARRAYS}
         optional = {} if self.transform is None else {"transform": self.transform}
-        np.savez(path, cepstra=self.cepstra, **arrays | optional)
+        arrays: dict[str, Any] = {name: getattr(self.gaussians, name) for name in _ARRAYS}
+        arrays |= optional
+        np.savez(path, cepstra=self.cepstra, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
