@@ -1,88 +1,72 @@
 """Audio of any common format as mono float samples at the rate asked for."""
 
-import io
-import os
-import re
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from pathlib import Path
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
 import numpy as np
-import soundfile
 
-from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
+from promptsv.inputs.audio_error import AudioError
 from promptsv.inputs.clip import Clip
+from promptsv.inputs.clip_tracks import tracks_of
+from promptsv.inputs.tracks import Track, TrackOpener, layout_of, openers_of
 from promptsv.unscorable import Unscorable
 
-_RAW_SUFFIXES = (".pcm", ".raw")
-_RAW = {
-    "format": "RAW",
-    "samplerate": 16_000,
-    "channels": 1,
-    "subtype": "PCM_16",
-    "endian": "LITTLE",
-}
 _SILENT_RANGE = 6 / 32768
 _SEGMENT_OVERSHOOT_SECONDS = 0.5  # as in Kaldi's extract-segments
-_STREAMED_WAV_BYTES = 0x7F00_0000  # a writer that cannot seek declares about 2 or 4 GB
-_CONVERT = "Replace it with a WAV, FLAC, Ogg, MP3 or SPHERE file"
+_HIGHEST_KEPT_RATE = 48_000
+_KEPT_BYTES = 64 << 20  # more than this of several channels is decoded twice instead
 
 
-class AudioError(PromptsvError):
-    """Audio that cannot be used at all."""
-
-    def __init__(self, what: str, remedy: str) -> None:
-        super().__init__(what, remedy)
-        self.what, self.remedy = what, remedy
-
-    def __str__(self) -> str:
-        return f"{self.what}. {self.remedy}."
-
-
-def read_audio(clip: Clip, rate: int) -> np.ndarray:
+def read_audio(clip: Clip, rate: int, most_seconds: float = limits.MAX_SECONDS) -> np.ndarray:
     """The clip as float32 mono samples. An empty file gives no samples."""
-    return _resampled(*read_native(clip), rate)
+    with tracks_of(clip) as openers:
+        return _read(clip, openers, rate, most_seconds)[0]
 
 
 def read_native(clip: Clip) -> tuple[np.ndarray, int]:
-    """The clip as float32 mono samples at its own rate, and that rate."""
-    with _opened(clip) as file:
-        rate = file.samplerate
-        first, count = _span(clip, file.frames, rate)
-        _check_size(str(clip), count, file.channels, rate)
-        if first:
-            file.seek(first)
-        # NumPy scales 16-bit samples faster than libsndfile does.
-        samples = file.read(count, "int16" if file.subtype == "PCM_16" else "float32")
-    return _mono(str(clip), samples, rate), rate
+    """The clip as float32 mono samples at its own rate, up to 48 kHz, and that rate."""
+    with tracks_of(clip) as openers:
+        return _read(clip, openers, None, limits.MAX_SECONDS)
+
+
+def decode(name: str, file: BinaryIO, rate: int, most_seconds: float) -> np.ndarray:
+    """As `read_audio`, for all of an open file that can seek."""
+    return _read(Clip(name), openers_of(name, file, layout_of(name, file)), rate, most_seconds)[0]
 
 
 def duration(clip: Clip) -> float:
-    """In seconds."""
-    with _opened(clip) as file:
-        return _span(clip, file.frames, file.samplerate)[1] / file.samplerate
+    """In seconds, by decoding."""
+    samples, rate = read_native(clip)
+    return len(samples) / rate
 
 
 def native_rate(clip: Clip) -> int:
-    with _opened(clip) as file:
-        return file.samplerate
+    with tracks_of(clip) as openers, openers[0]() as track:
+        return track.recorded_rate
 
 
-def conform(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
+def conform(
+    samples: np.ndarray, rate: float, target_rate: int, most_seconds: float = limits.MAX_SECONDS
+) -> np.ndarray:
     """Integer or float samples, with any channels along the shorter axis, as float32 mono."""
-    samples = np.asarray(samples)
+    name, samples = "the audio", np.asarray(samples)
     if samples.ndim not in (1, 2) or samples.dtype.kind not in "iuf":
         what = f"the audio is an array of {samples.dtype} with shape {samples.shape}"
         raise AudioError(what, "Pass integers or floats, as [samples] or [samples, channels]")
-    if samples.size == 0:
-        samples = samples.ravel()
-    if samples.ndim == 2 and samples.shape[0] < samples.shape[1]:
+    if samples.ndim == 1 or samples.size == 0:
+        samples = samples.reshape(-1, 1)
+    elif samples.shape[0] < samples.shape[1]:
         samples = samples.T
-    _check_size("the audio", len(samples), samples.shape[1] if samples.ndim == 2 else 1, rate)
-    return _resampled(_mono("the audio", samples, rate), rate, target_rate)
+    _check_shape(name, rate, samples.shape[1])
+    if len(samples) > most_seconds * rate:
+        raise _too_long(name, f"{len(samples) / rate:.0f}", most_seconds)
+    if samples.size == 0:
+        return np.zeros(0, np.float32)
+    floats = _floats(name, samples, _bits_used(samples))
+    channel = _speech_channel([floats], int(rate)) if floats.shape[1] > 1 else 0
+    return _resampled([floats[:, channel]], rate, target_rate)
 
 
 def unusable_reason(samples: np.ndarray, rate: int) -> Unscorable | None:
@@ -92,147 +76,146 @@ def unusable_reason(samples: np.ndarray, rate: int) -> Unscorable | None:
     return Unscorable.TOO_SHORT if len(samples) < limits.MIN_SECONDS * rate else None
 
 
-def _check_size(name: str, frames: int, channels: int, rate: int) -> None:
+def _read(
+    clip: Clip, openers: Sequence[TrackOpener], rate: int | None, most_seconds: float
+) -> tuple[np.ndarray, int]:
+    name, pieces = str(clip), []
+    start, end = clip.start, math.inf if clip.end is None else clip.end
+    if end - start > most_seconds and clip.end is not None:
+        raise _too_long(name, f"{end - start:.0f}", most_seconds)
+    passed = kept = 0.0  # seconds of the recording so far, and of the clip
+    for opener in openers:
+        with opener() as track:
+            _check_shape(name, track.rate, track.channels)
+            rate = rate or min(track.rate, _HIGHEST_KEPT_RATE)
+            first = max(0, round((start - passed) * track.rate))
+            last = math.inf if clip.end is None else round((end - passed) * track.rate)
+            promised = (min(track.promised, last) - first) / track.rate
+            if kept + promised > most_seconds:
+                raise _too_long(name, f"{kept + promised:.0f}", most_seconds)
+            # One sample too many shows that the limit is passed, and no more is decoded.
+            allowed = math.floor((most_seconds - kept) * track.rate)
+            span = _Span(name, first, int(min(last, first + allowed + 1)))
+            pieces.append(_resampled(_speech_of(span, track, opener), track.rate, rate))
+            if span.count > allowed:
+                raise _too_long(name, f"over {most_seconds:g}", most_seconds)
+            kept += span.count / track.rate
+            passed += (first + span.count if span.count else _length(track, opener)) / track.rate
+    reach = max(start, end - _SEGMENT_OVERSHOOT_SECONDS if clip.end is not None else 0)
+    if reach > passed + 1 / limits.MIN_RATE:
+        what = f"a segment reaches {clip.end or start:g} s, but {name} lasts {passed:g} s"
+        raise AudioError(what, "Correct the times in segments, which are in seconds")
+    samples = pieces[0] if len(pieces) == 1 else np.concatenate([np.zeros(0, np.float32), *pieces])
+    return samples, rate or _HIGHEST_KEPT_RATE
+
+
+class _Span:
+    """A range of a track's samples, and how many of them the track turned out to hold."""
+
+    def __init__(self, name: str, first: int, last: int) -> None:
+        self._name, self._first, self._wanted = name, first, last - first
+        self.count = 0
+
+    def blocks(self, track: Track) -> Iterator[np.ndarray]:
+        self.count = 0
+        for block in track.blocks(self._first) if self._wanted > 0 else ():
+            if len(block := block[: self._wanted - self.count]):
+                self.count += len(block)
+                yield _floats(self._name, block, 8 * block.itemsize)
+            if self.count == self._wanted:
+                return
+
+
+def _length(track: Track, opener: TrackOpener) -> int:
+    if track.promised:
+        return track.promised
+    with opener() as again:
+        return sum(map(len, again.blocks()))
+
+
+def _speech_of(span: _Span, track: Track, opener: TrackOpener) -> Iterator[np.ndarray]:
+    """The blocks of the channel that holds the speech."""
+    if track.channels == 1:
+        yield from (block[:, 0] for block in span.blocks(track))
+        return
+    kept: list[np.ndarray] = []
+
+    def keeping() -> Iterator[np.ndarray]:
+        for block in span.blocks(track):
+            kept.append(block)
+            if span.count * track.channels * block.itemsize > _KEPT_BYTES:
+                kept.clear()
+            yield block
+
+    channel = _speech_channel(keeping(), track.rate)
+    if kept or not span.count:
+        yield from (block[:, channel] for block in kept)
+    else:
+        with opener() as again:
+            yield from (block[:, channel] for block in span.blocks(again))
+
+
+def _speech_channel(blocks: Iterable[np.ndarray], rate: int) -> int:
+    """The channel whose loudness varies most: hum and hiss can be loud, but are steady."""
+    size, rest = rate // 50, None
+    loudness: list[np.ndarray] = []
+    for block in blocks:
+        rest = block if rest is None else np.concatenate([rest, block])
+        frames = len(rest) // size
+        if frames >= 2 or (frames and loudness):
+            by_channel = np.ascontiguousarray(rest[: frames * size].T)
+            loudness.append(by_channel.reshape(-1, frames, size).std(axis=2))
+            rest = rest[frames * size :]
+    if loudness:
+        return int(np.hstack(loudness).std(axis=1).argmax())
+    return 0 if rest is None else int(rest.std(axis=0).argmax())
+
+
+def _resampled(blocks: Iterable[np.ndarray], rate: float, target_rate: int) -> np.ndarray:
+    pieces: Iterable[np.ndarray] = (np.ascontiguousarray(block, np.float32) for block in blocks)
+    nothing = np.zeros(0, np.float32)
+    if rate != target_rate:
+        import soxr
+
+        stream = soxr.ResampleStream(rate, target_rate, 1)
+        pieces = [*map(stream.resample_chunk, pieces), stream.resample_chunk(nothing, last=True)]
+    pieces = list(pieces) or [nothing]
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+def _floats(name: str, samples: np.ndarray, bits: int) -> np.ndarray:
+    """On the scale of -1 to 1."""
+    if samples.dtype.kind == "f":
+        if not float(np.abs(samples).max()) < 1e15:  # nor NaN; larger values overflow when squared
+            raise AudioError(f"{name} holds NaN or infinite samples", "Record or export it again")
+        return samples
+    floats = samples.astype(np.float32)
+    if samples.dtype.kind == "u":
+        floats -= 2.0 ** (8 * samples.itemsize - 1)
+    floats *= np.float32(2.0 ** (1 - bits))
+    return floats
+
+
+def _bits_used(samples: np.ndarray) -> int:
+    """Arrays of a wide integer type often hold 16-bit values."""
+    bits = 8 * samples.itemsize
+    if bits <= 16 or samples.dtype.kind == "f":
+        return bits
+    middle = 1 << (bits - 1) if samples.dtype.kind == "u" else 0
+    return 16 if max(int(samples.max()) - middle, middle - int(samples.min())) <= 1 << 15 else 32
+
+
+def _check_shape(name: str, rate: float, channels: int) -> None:
     if not limits.MIN_RATE <= rate <= limits.MAX_RATE:
         remedy = f"Use a rate from {limits.MIN_RATE} to {limits.MAX_RATE} Hz"
-        raise AudioError(f"{name} has a sample rate of {rate} Hz", remedy)
+        raise AudioError(f"{name} has a sample rate of {rate:g} Hz", remedy)
     if channels > limits.MAX_CHANNELS:
         remedy = f"Keep at most {limits.MAX_CHANNELS}"
         raise AudioError(f"{name} has {channels} channels", remedy)
-    if frames > limits.MAX_SECONDS * rate:
-        what = f"{name} lasts {frames / rate:.0f} s, and the limit is {limits.MAX_SECONDS} s"
-        raise AudioError(what, "Cut it into utterances; in a dataset, a segments file does that")
 
 
-def _mono(name: str, samples: np.ndarray, rate: int) -> np.ndarray:
-    if len(samples) == 0:
-        return np.zeros(0, np.float32)
-    if samples.dtype.kind != "f":
-        samples = _scaled(samples)
-    elif not np.abs(samples).max() < 1e15:  # false for NaN too; larger values overflow when squared
-        raise AudioError(f"{name} holds NaN or infinite samples", "Record or export it again")
-    if samples.ndim == 2:
-        samples = samples[:, _speech_channel(samples, rate)]
-    return np.ascontiguousarray(samples, np.float32)
-
-
-def _resampled(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
-    if rate == target_rate or len(samples) == 0:
-        return samples
-    import soxr
-
-    return soxr.resample(samples, rate, target_rate)
-
-
-def _scaled(integers: np.ndarray) -> np.ndarray:
-    """Integer samples on the scale of -1 to 1. Wide types often hold 16-bit values."""
-    samples = integers.astype(np.float32)
-    bits = 8 * integers.itemsize
-    if integers.dtype.kind == "u":
-        samples -= 2.0 ** (bits - 1)
-    if bits > 16:
-        bits = 16 if np.abs(samples).max() <= 1 << 15 else 32
-    samples *= np.float32(2.0 ** (1 - bits))
-    return samples
-
-
-def _speech_channel(samples: np.ndarray, rate: int) -> int:
-    """The channel whose loudness varies most: hum and hiss can be loud, but are steady."""
-    size = int(rate) // 50
-    frames = len(samples) // size
-    if frames < 2:
-        return int(samples.std(axis=0).argmax())
-    loudness = [channel[: frames * size].reshape(frames, size).std(axis=1) for channel in samples.T]
-    return int(np.std(loudness, axis=1).argmax())
-
-
-def _span(clip: Clip, frames: int, rate: int) -> tuple[int, int]:
-    """The clip's first sample and its number of samples."""
-    first = round(clip.start * rate)
-    last = frames if clip.end is None else round(clip.end * rate)
-    if first > frames or last > frames + _SEGMENT_OVERSHOOT_SECONDS * rate:
-        what = (
-            f"a segment reaches {max(first, last) / rate:g} s, but {clip} lasts {frames / rate:g} s"
-        )
-        raise AudioError(what, "Correct the times in segments, which are in seconds")
-    return first, min(last, frames) - first
-
-
-@contextmanager
-def _opened(clip: Clip) -> Iterator[soundfile.SoundFile]:
-    try:
-        with _open(clip) as file:
-            yield file
-    except FileNotFoundError:
-        raise AudioError(f"{clip} does not exist", "Correct the path") from None
-    except OSError as error:
-        raise AudioError(f"{clip} cannot be read ({error.strerror})", "Check the path") from None
-    except soundfile.LibsndfileError as error:
-        what = f"{clip} is damaged or not audio ({error.error_string.rstrip('.')})"
-        raise AudioError(what, _CONVERT) from None
-
-
-def _open(clip: Clip) -> soundfile.SoundFile:
-    if clip.path is not None:
-        if "\0" in clip.path:
-            raise FileNotFoundError
-        with Path(clip.path).open("rb", buffering=0) as file:
-            head = file.read(1024)
-        if not head:
-            return soundfile.SoundFile(io.BytesIO(), **_RAW)
-        if clip.path.lower().endswith(_RAW_SUFFIXES) and not head.startswith((b"RIFF", b"NIST")):
-            return soundfile.SoundFile(os.fsencode(clip.path), **_RAW)
-        if not _is_shorten(head):
-            return _whole(soundfile.SoundFile(os.fsencode(clip.path)), clip)
-    decode = _decoded_once if clip.is_segment else _decoded
-    data = decode(clip.path, clip.command)
-    return soundfile.SoundFile(io.BytesIO(data), **({} if data else _RAW))
-
-
-def _whole(file: soundfile.SoundFile, clip: Clip) -> soundfile.SoundFile:
-    """Refuse a WAV file that was cut short, which libsndfile reads as far as it goes."""
-    cut = re.search(r"^data : (\d+) \(should be (\d+)\)", file.extra_info, re.MULTILINE)
-    if cut and 1.01 * int(cut[2]) < int(cut[1]) < _STREAMED_WAV_BYTES:
-        file.close()
-        what = f"{clip} is cut short: it holds {cut[2]} of {cut[1]} bytes of audio"
-        raise AudioError(what, "Copy or export it again")
-    return file
-
-
-def _is_shorten(head: bytes) -> bool:
-    return head.startswith(b"NIST_1A") and b"embedded-shorten" in head[:1024]
-
-
-def _decoded(path: str | None, command: str | None) -> bytes:
-    """A whole recording in a form that libsndfile reads, from a source that it cannot seek in."""
-    data = Path(path).read_bytes() if path else _output_of(str(command))
-    if not _is_shorten(data):
-        return data
-    import desphere
-
-    try:
-        return desphere.transcode_bytes(data)
-    except desphere.DesphereError as error:
-        raise AudioError(f"{path or command} is damaged ({error})", _CONVERT) from None
-
-
-# Segments of one recording come together, or alternate between the sides of a conversation.
-_decoded_once = lru_cache(maxsize=4)(_decoded)
-
-
-def _output_of(command: str) -> bytes:
-    remedy = "Correct the command in wav.scp"
-    try:
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=limits.MAX_COMMAND_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        what = f"`{command}` did not end within {limits.MAX_COMMAND_SECONDS} s"
-        raise AudioError(what, remedy) from None
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise AudioError(f"`{command}` failed with status {done.returncode} ({said})", remedy)
-    return done.stdout
+def _too_long(name: str, seconds: str, most_seconds: float) -> AudioError:
+    what = f"{name} lasts {seconds} s, and the limit is {most_seconds:g} s"
+    return AudioError(
+        what, "Make it shorter; in a dataset, a segments file cuts it into utterances"
+    )

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs import limits
-from promptsv.inputs.audio import AudioError, read_native, unusable_reason
+from promptsv.inputs.audio import read_native, unusable_reason
+from promptsv.inputs.audio_error import AudioError
 from promptsv.inputs.check_trials import check_trial_list, first_prompt_lines
 from promptsv.inputs.dataset import (
     Utterance,

@@ -1,7 +1,10 @@
 """Small files for the tests of readers and importers."""
 
 import csv
+import io
+from types import SimpleNamespace
 
+import av
 import numpy as np
 import soundfile
 
@@ -27,25 +30,42 @@ def write_files(folder, contents):
     return folder
 
 
-def shorten_sphere(integers):
-    """A SPHERE file in one first-difference block of Robinson's Shorten format, version 2."""
+def shorten_sphere(integers, version=2, coding="pcm"):
+    """A SPHERE file in Robinson's Shorten format, as blocks of 250 first differences."""
 
     def rice(value, bits):
         return "0" * (value >> bits) + "1" + format(value % (1 << bits), f"0{bits}b")
 
-    # Little-endian 16-bit, one channel, the block size, no LPC, no means, nothing skipped.
-    bits = "".join(rice(16, 2) + rice(value, 16) for value in (5, 1, len(integers), 0, 0, 0))
-    bits += rice(1, 2) + rice(11, 3)
-    for step in np.diff(integers.astype(int), prepend=0).tolist():
-        bits += rice(2 * step if step >= 0 else -2 * step - 1, 12)
+    # The samples' type, one channel, the block size, no LPC, no means, nothing skipped.
+    kind, size = (5, 2) if coding == "pcm" else (8, 1)
+    bits = "".join(rice(16, 2) + rice(value, 16) for value in (kind, 1, 250, 0, 0, 0))
+    for block in np.diff(integers.astype(int), prepend=0).reshape(-1, 250).tolist():
+        bits += rice(1, 2) + rice(11, 3)
+        bits += "".join(rice(2 * step if step >= 0 else -2 * step - 1, 12) for step in block)
     bits += rice(4, 2)
     bits += "0" * (-len(bits) % 32)
+    coding += f",embedded-shorten-v{'2.00' if version == 2 else '1.09'}"
     header = (
         f"NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i {len(integers)}\n"
-        "sample_rate -i 16000\nsample_n_bytes -i 2\nsample_byte_format -s2 01\n"
-        "sample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
+        f"sample_rate -i 16000\nsample_n_bytes -i {size}\n"
+        f"sample_byte_format -s{size} {'01'[-size:]}\n"
+        f"sample_coding -s{len(coding)} {coding}\nend_head\n"
     )
-    return header.encode().ljust(1024) + b"ajkg\2" + int(bits, 2).to_bytes(len(bits) // 8)
+    stream = b"ajkg" + bytes([version]) + int(bits, 2).to_bytes(len(bits) // 8)
+    return header.encode().ljust(1024) + stream
+
+
+def encoded(container, codec, samples=None, rate=16_000, piped=False, options=None):
+    """A file's bytes as FFmpeg writes them. In a pipe, it cannot go back to state the length."""
+    file = io.BytesIO()
+    target = SimpleNamespace(write=file.write) if piped else file
+    samples = burst(2, rate) if samples is None else samples
+    with av.open(target, "w", container, container_options=options) as output:
+        stream = output.add_stream(codec, rate, layout="mono", bit_rate=32_000)
+        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+        frame.sample_rate, frame.pts = rate, 0
+        output.mux(stream.encode(frame) + stream.encode(None))
+    return file.getvalue()
 
 
 def trial_rows(path):

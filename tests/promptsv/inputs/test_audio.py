@@ -1,10 +1,20 @@
+import io
+import sys
+import tracemalloc
+
 import numpy as np
 import pytest
+import soundfile
+import soxr
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from promptsv.inputs.audio import AudioError, conform, native_rate, read_audio, unusable_reason
+from promptsv.inputs import audio, ffmpeg
+from promptsv.inputs.audio import conform, decode, native_rate, read_audio, unusable_reason
+from promptsv.inputs.audio_error import AudioError
 from promptsv.inputs.clip import Clip
 from promptsv.unscorable import Unscorable
-from tests.promptsv.corpora.files import burst, shorten_sphere, write_audio
+from tests.promptsv.corpora.files import burst, encoded, shorten_sphere, write_audio
 
 RATE = 16_000
 INTEGERS = np.rint(burst() * 32768).astype("<i2")
@@ -27,23 +37,185 @@ def read(path, **span):
         ("NIST", "PCM_16", 1e-4),
         ("NIST", "ULAW", 2e-2),
         ("OGG", "VORBIS", 5e-2),
-        ("OGG", "OPUS", 5e-2),
+        ("OGG", "OPUS", 7e-2),
         ("MP3", "MPEG_LAYER_III", 5e-2),
     ],
 )
 def test_every_format_gives_the_signal(tmp_path, container, subtype, tolerance):
     samples = read(write_audio(tmp_path / "it's $a é|", format=container, subtype=subtype))
     assert samples.dtype == np.float32
-    np.testing.assert_allclose(samples, burst(), atol=tolerance)
+    lost = 256 if subtype == "VORBIS" else 0  # FFmpeg trims a one-page stream by a block too many
+    assert len(burst()) - lost <= len(samples) <= len(burst())
+    np.testing.assert_allclose(samples, burst()[: len(samples)], atol=tolerance)
+
+
+@pytest.mark.parametrize("rate", [8000, 44_100])
+@pytest.mark.parametrize(
+    ("container", "subtype"),
+    [
+        ("WAV", s)
+        for s in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
+    ]
+    + [("FLAC", s) for s in ("PCM_S8", "PCM_16", "PCM_24")],
+)
+def test_wav_and_flac_give_the_very_samples_of_libsndfile(tmp_path, container, subtype, rate):
+    speech = burst(4, rate) * np.random.default_rng(0).uniform(-1, 1, 4 * rate)
+    channels = np.column_stack([speech / 9, speech])
+    path = write_audio(tmp_path / "a", channels, rate, format=container, subtype=subtype)
+    samples = soundfile.read(path, dtype="float32")[0][:, 1]
+    np.testing.assert_array_equal(read(path), soxr.resample(samples, rate, RATE))
+    span = soxr.resample(samples[2 * rate : 3 * rate], rate, RATE)
+    np.testing.assert_array_equal(read(path, start=2, end=3), span)
+
+
+def seconds_of(data, most_seconds=600):
+    return len(decode("it", io.BytesIO(data), RATE, most_seconds)) / RATE
+
+
+SIZED = [
+    ("wav", "pcm_s16le"),
+    ("wav", "pcm_s24le"),
+    ("flac", "flac"),
+    ("mp3", "libmp3lame"),
+    ("webm", "libopus"),
+    ("matroska", "aac"),
+    ("ogg", "libopus"),
+    ("ogg", "flac"),
+    ("ipod", "aac"),
+    ("3gp", "aac"),
+    ("caf", "alac"),
+    ("aiff", "pcm_s16be"),
+    ("au", "pcm_mulaw"),
+    ("w64", "pcm_s16le"),
+    ("asf", "wmav2"),
+]
+FRAGMENTED = {"movflags": "frag_keyframe+empty_moov", "frag_duration": "500000"}
+AMR_SILENCE = b"#!AMR\n" + 100 * (b"\x3c" + bytes(31))
+RECORDINGS = {
+    **{f"{container} {codec}": encoded(container, codec) for container, codec in SIZED},
+    **{f"piped {c} {codec}": encoded(c, codec, piped=True) for c, codec in SIZED[:8]},
+    "safari": encoded("mp4", "aac", piped=True, options=FRAGMENTED),
+    "aac": encoded("adts", "aac"),
+    "amr": AMR_SILENCE,
+    "shorten": shorten_sphere(np.tile(INTEGERS, 4)),
+}
+
+
+@pytest.mark.parametrize("kind", RECORDINGS)
+def test_a_recording_is_read_whole_and_so_are_two_that_were_joined(kind):
+    assert 1.96 <= seconds_of(RECORDINGS[kind]) <= 2.13
+    assert 3.92 <= seconds_of(2 * RECORDINGS[kind]) <= 4.26
+
+
+@pytest.mark.parametrize("kind", [*map(" ".join, SIZED), "safari", "shorten"])
+def test_a_file_that_holds_less_than_it_promises_is_cut_short(kind):
+    with pytest.raises(AudioError, match="it is cut short"):
+        seconds_of(RECORDINGS[kind][: len(RECORDINGS[kind]) * 6 // 10])
+
+
+@pytest.mark.parametrize("kind", RECORDINGS)
+def test_a_segment_is_that_span_of_the_whole(tmp_path, kind):
+    (tmp_path / "a").write_bytes(2 * RECORDINGS[kind])
+    whole = read(tmp_path / "a")
+    for start in (2.5, 0.5, 1.5):
+        span = read(tmp_path / "a", start=start, end=start + 1)
+        assert len(span) == pytest.approx(RATE, abs=1)
+        expected = whole[int(start * RATE) :][200 : RATE - 200]
+        np.testing.assert_allclose(span[200 : RATE - 200], expected, atol=1e-3)
+
+
+def test_segments_that_cannot_be_sought_share_one_decoding(tmp_path, monkeypatch):
+    (tmp_path / "a").write_bytes(RECORDINGS["piped webm libopus"])
+    read(tmp_path / "a", start=1)
+    monkeypatch.delattr(ffmpeg, "decoder_of")
+    assert len(read(tmp_path / "a", start=0.5, end=1)) == RATE // 2
+    with pytest.raises(AudioError, match=r"a segment reaches 9 s, but .* lasts 2"):
+        read(tmp_path / "a", start=8, end=9)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("mp3", "libmp3lame"), ("ogg", "flac")])
+def test_joined_files_may_differ_in_rate(container, codec):
+    data = b"".join(encoded(container, codec, rate=rate) for rate in (16_000, 44_100))
+    assert seconds_of(data) == pytest.approx(4, abs=0.15)
+
+
+@pytest.mark.parametrize("kind", ["wav pcm_s16le", "flac flac", "mp3 libmp3lame", "ipod aac"])
+def test_a_tag_at_the_end_is_not_audio(kind):
+    assert seconds_of(RECORDINGS[kind] + b"TAG".ljust(128)) == seconds_of(RECORDINGS[kind])
+
+
+def test_a_flipped_bit_in_flac_is_found():
+    data = bytearray(RECORDINGS["flac flac"])
+    data[-3000] ^= 1
+    with pytest.raises(AudioError, match=r"damaged|cut short"):
+        seconds_of(data)
+
+
+@pytest.mark.parametrize("playlist", ["ffconcat version 1.0\nfile a.wav\n", "#EXTM3U\na.wav\n"])
+def test_a_playlist_opens_nothing(tmp_path, monkeypatch, playlist):
+    monkeypatch.chdir(write_audio(tmp_path / "a.wav").parent)
+    (tmp_path / "list.m3u8").write_text(playlist)
+    with pytest.raises(AudioError, match="not audio"):
+        read(tmp_path / "list.m3u8")
+
+
+def test_the_limit_holds_for_a_stream_of_unknown_length():
+    with pytest.raises(AudioError, match="lasts over 1 s"):
+        seconds_of(RECORDINGS["piped webm libopus"], 1)
+    with pytest.raises(AudioError, match="the limit is 3 s"):
+        seconds_of(2 * RECORDINGS["wav pcm_s16le"], 3)
+
+
+def test_many_channels_are_reduced_as_they_come(tmp_path, monkeypatch):
+    channels = np.zeros((8 * 96_000, 8), np.int16)
+    channels[:, 5] = burst(8, 96_000) * 32768
+    path = write_audio(tmp_path / "a", channels, 96_000, format="FLAC")
+    monkeypatch.setattr(audio, "_KEPT_BYTES", 1 << 20)
+    tracemalloc.start()
+    samples, peak = read(path), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < channels.nbytes / 3
+    np.testing.assert_allclose(samples, burst(8), atol=1e-3)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.sampled_from(list(RECORDINGS)), st.integers(0, 700), st.binary(max_size=8), st.booleans())
+def test_a_broken_header_gives_samples_or_an_audio_error(kind, place, patch, cut):
+    data = RECORDINGS[kind]
+    data = data[:place] + patch + (b"" if cut else data[place + len(patch) :])
+    try:
+        assert seconds_of(data, 10) <= 10
+    except AudioError as error:
+        assert error.what.startswith("it ")
 
 
 @pytest.mark.parametrize(
-    ("name", "data"), [("a.PCM", INTEGERS.tobytes()), ("a.wv1", shorten_sphere(INTEGERS))], ids=len
+    ("name", "data"),
+    [
+        ("a.PCM", INTEGERS.tobytes()),
+        ("a.wv1", shorten_sphere(INTEGERS)),
+        ("wsj0.wv1", shorten_sphere(INTEGERS, version=1)),
+    ],
+    ids=len,
 )
 def test_raw_and_shorten_are_exact(tmp_path, name, data):
     (tmp_path / name).write_bytes(data)
     np.testing.assert_array_equal(read(tmp_path / name) * 32768, INTEGERS)
     np.testing.assert_array_equal(read(tmp_path / name, start=0.25) * 32768, INTEGERS[4000:])
+
+
+def test_mu_law_shorten_is_read_by_an_optional_package(tmp_path, monkeypatch):
+    # Shorten numbers the mu-law codes by their level; G.711 gives code 0x80 as 32,124.
+    (tmp_path / "a").write_bytes(shorten_sphere(np.tile([0, 127], 250), coding="ulaw"))
+    np.testing.assert_array_equal(read(tmp_path / "a") * 32768, np.tile([0, 32_124], 250))
+    monkeypatch.setitem(sys.modules, "desphere", None)
+    with pytest.raises(AudioError, match=r"Install promptsv\[mu-law-shorten\]"):
+        read(tmp_path / "a")
+
+
+def test_opus_keeps_the_rate_that_it_was_recorded_at(tmp_path):
+    path = write_audio(tmp_path / "a", rate=8000, format="OGG", subtype="OPUS")
+    assert native_rate(Clip(str(path))) == 8000
 
 
 @pytest.mark.parametrize("rate", [8000, 11_025, 44_100, 96_000])
@@ -92,7 +264,7 @@ def test_faulty_files_are_named(tmp_path):
         "folder": "cannot be read",
         "text": "is damaged or not audio",
         "cut": "is cut short",
-        "shorten": "is damaged",
+        "shorten": "is cut short",
         "nan": "holds NaN",
         "long": "lasts 601 s, and the limit is 600 s",
     }.items():
@@ -100,9 +272,10 @@ def test_faulty_files_are_named(tmp_path):
             read(tmp_path / name)
 
 
-def test_a_wav_written_to_a_pipe_is_not_taken_for_a_cut_one(tmp_path):
+@pytest.mark.parametrize("size", [0, 4000, 0x7FFF_F000, 0xFFFF_FFFF])
+def test_a_wav_whose_header_was_never_completed_is_read_whole(tmp_path, size):
     data = bytearray(write_audio(tmp_path / "a.wav", INTEGERS).read_bytes())
-    data[4:8] = data[40:44] = b"\xff\xff\xff\xff"
+    data[4:8] = data[40:44] = size.to_bytes(4, "little")
     (tmp_path / "a.wav").write_bytes(data)
     np.testing.assert_array_equal(read(tmp_path / "a.wav") * 32768, INTEGERS)
 
