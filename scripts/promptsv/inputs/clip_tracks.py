@@ -7,7 +7,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -44,7 +44,11 @@ class _DecodedCopy:
                     Window(file, start, file.tell()), track.rate, track.channels, dtype
                 )
                 copy.recorded_rate = track.recorded_rate
-                self.openers.append(partial(nullcontext[Track], copy))
+                self.openers.append(partial(_as_opened, copy))
+
+
+def _as_opened(track: Track) -> AbstractContextManager[Track]:
+    return nullcontext(track)
 
 
 class _Recent(threading.local):

@@ -76,7 +76,8 @@ def test_faults_of_different_files_come_at_once(dataset):
         "background/wav.scp, line 1: b1.wav does not exist",
         "background/wav.scp, line 2: 'b2' is not in text",
         "eval/wav.scp, line 1: the speaker 'ann' is also in background",
-        "eval/wav.scp, line 3: t1.wav is damaged or not audio (invalid data found when processing input)",
+        "eval/wav.scp, line 3: t1.wav is damaged or not audio "
+        "(invalid data found when processing input)",
         "trials/a.tsv, line 2: the word '2' is unknown",
     ]
 
