@@ -1,4 +1,4 @@
-# The three benchmarks on public speech. Without a path, each corpus is downloaded once.
+# The four benchmarks on public speech. Without a path, each corpus is downloaded once.
 # ./run snakemake --cores all --configfile configs/real-speech.yaml
 datasets:
   digits:
@@ -12,3 +12,8 @@ datasets:
         options: {task: digits}
   sentences:
     corpus: speechocean762
+  chapters:
+    corpus: librispeech
+    background: # speechocean762 comes second, so that its small lexicon is not used
+      - corpus: librispeech
+      - corpus: speechocean762

@@ -1,6 +1,7 @@
 """`promptsv import`: turn a corpus into a dataset folder."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,11 +29,22 @@ def import_corpus(
         if not equals:
             raise PromptsvError(f"The option {setting!r} has no value. Write KEY=VALUE.")
         options[key.strip()] = value.strip()
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+    folder = out.resolve()  # new/../old is old, even while there is no folder new
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PromptsvError(f"{out} exists and is not an empty folder. Choose another --out.")
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
-        corpora.import_corpus(corpus, source, out, options)
+        corpora.import_corpus(corpus, source, folder, options)
     except BaseException:
-        shutil.rmtree(out, ignore_errors=True)  # half a dataset could pass for a whole one
+        _remove(folder, created)  # half a dataset could pass for a whole one
         raise
     print(f"Wrote the dataset {out}.")
+
+
+def _remove(folder: Path, created: list[Path]) -> None:
+    """Empty the folder again, and remove the folders that were made for it."""
+    with suppress(OSError):
+        for path in folder.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path in created:
+            path.rmdir()

@@ -1,7 +1,8 @@
 """Importers, each of which turns a corpus into a dataset folder.
 
 An importer is a module with a frozen dataclass `Options` and `prepare(source, out, options)`.
-If the corpus is public, the module also has `ARCHIVES` to download.
+If the corpus is public, the module also has `archives(options)`: the addresses to download, each
+with its MD5 sum or None.
 """
 
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ CORPORA = {
     "arabic-digits": "promptsv.corpora.arabic_digits",
     "demo-digits": "promptsv.corpora.demo_digits",
     "demo-sentences": "promptsv.corpora.demo_sentences",
+    "librispeech": "promptsv.corpora.librispeech",
     "recordings": "promptsv.corpora.recordings",
     "reddots": "promptsv.corpora.reddots",
     "rsr2015": "promptsv.corpora.rsr2015",
@@ -44,10 +46,10 @@ def import_corpus(name: str, source: Path | None, out: Path, options: Mapping[st
         source = source.expanduser().absolute()
         if not source.exists():
             raise PromptsvError(f"{source} does not exist. Correct the path of the corpus {name}.")
-    elif hasattr(importer, "ARCHIVES"):
+    elif hasattr(importer, "archives"):
         from promptsv.corpora.download import download_corpus
 
-        source = download_corpus(name, importer.ARCHIVES)
+        source = download_corpus(name, importer.archives(parsed))
     else:
         raise PromptsvError(f"The corpus {name} cannot be downloaded. Give the path of your copy.")
     out.mkdir(parents=True, exist_ok=True)

@@ -23,10 +23,7 @@ from promptsv.inputs.lexicon import choose_lexicon
 from promptsv.inputs.lines import read_entries
 from promptsv.inputs.problems import collected
 
-ARCHIVES = (
-    "https://www.openslr.org/resources/33/data_aishell.tgz",
-    "https://www.openslr.org/resources/33/resource_aishell.tgz",
-)
+_RESOURCE = "https://www.openslr.org/resources/33"
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,13 @@ class Options:
     target_trials: int = 96
     imposter_trials: int = 1380
     seed: int = 0
+
+
+def archives(_options: Options) -> dict[str, str]:
+    return {
+        f"{_RESOURCE}/data_aishell.tgz": "2f494334227864a8a8fec932999db9d8",
+        f"{_RESOURCE}/resource_aishell.tgz": "957d480a0fcac85fc18e550756f624e5",
+    }
 
 
 def prepare(source: Path, out: Path, options: Options) -> None:

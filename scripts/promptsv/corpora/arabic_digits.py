@@ -26,9 +26,7 @@ from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.problems import collected
 from promptsv.inputs.text import DIGIT_NAMES
 
-ARCHIVES = (
-    "https://github.com/abdulkaderghandoura/arabic-speech-commands-dataset/archive/master.zip",
-)
+_REPOSITORY = "https://github.com/abdulkaderghandoura/arabic-speech-commands-dataset"
 _TAKES = range(10)
 _FOLDS = ((0, 3, 6), (1, 4, 7), (2, 5, 8))  # the takes that each model enrolls
 _PASSPHRASES = ("four one seven", "nine zero two", "three eight five", "six six one")
@@ -53,6 +51,10 @@ class _Strings:
         return utterance
 
 
+def archives(_options: Options) -> dict[str, None]:
+    return {f"{_REPOSITORY}/archive/master.zip": None}
+
+
 def prepare(source: Path, out: Path, options: Options) -> None:
     strings = _Strings(_find_recordings(find_root(source, "seven", "Arabic Speech Commands")))
     speakers = sorted({speaker for speaker, _, _ in strings.recordings})
@@ -70,7 +72,11 @@ def prepare(source: Path, out: Path, options: Options) -> None:
     )
     lists = {name: Prompting(prompts) for name, prompts in wrong.items()}
     write_protocol(
-        out, background, models, lists | {"mismatch": Prompting(wrong["clean"], copies)}, {}
+        out,
+        background,
+        models,
+        lists | {"mismatch": Prompting(wrong["clean"], copies["mismatch"])},
+        {},
     )
 
 

@@ -1,18 +1,22 @@
-"""What the protocols on public speech share: a mismatched channel and edited prompts.
+"""What the protocols on public speech share: mismatched channels and edited prompts.
 
 The order of every random draw is part of these protocols.
 """
 
+import io
 import random
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
 from promptsv.corpora.protocol import Model
 from promptsv.corpora.writing import RATE, store_audio, stored_utterance
 from promptsv.inputs.dataset import Utterance
+
+_SUFFIXES = {"mismatch": "-x", "telephone": "-t"}
 
 
 def store_benchmark_audio(
@@ -20,26 +24,47 @@ def store_benchmark_audio(
     background: Sequence[Utterance],
     models: Sequence[Model],
     samples_of: Callable[[Utterance], np.ndarray],
-) -> dict[str, Utterance]:
-    """Write all audio and a mismatched copy of each test. Returns the copies by test id."""
+    channels: Sequence[str] = ("mismatch",),
+) -> dict[str, dict[str, Utterance]]:
+    """Write all audio, and a copy of each test through each channel. Returns those by test id."""
     tests = {u.id: u for model in models for u in model.tests}
-    copies = {n: stored_utterance(f"{n}-x", str(u.speaker), str(u.text)) for n, u in tests.items()}
+    copies = {
+        channel: {
+            name: stored_utterance(name + _SUFFIXES[channel], str(u.speaker), str(u.text))
+            for name, u in tests.items()
+        }
+        for channel in channels
+    }
     others = {u.id: u for u in (*background, *(u for m in models for u in m.enrollment))}
     for name, utterance in sorted((tests | others).items()):
-        _store(out, utterance, copies.get(name), samples_of)
+        own = {channel: copies[channel][name] for channel in channels if name in tests}
+        _store(out, utterance, own, samples_of)
     return copies
 
 
 def _store(
     out: Path,
     utterance: Utterance,
-    copy: Utterance | None,
+    copies: Mapping[str, Utterance],
     samples_of: Callable[[Utterance], np.ndarray],
 ) -> None:
     samples = samples_of(utterance).astype(np.float64)
     store_audio(out, utterance, samples)
-    if copy:
-        store_audio(out, copy, _other_channel(samples, copy.id))
+    for channel, copy in copies.items():
+        passed = _telephone(samples) if channel == "telephone" else _other_channel(samples, copy.id)
+        store_audio(out, copy, passed)
+
+
+def _telephone(audio: np.ndarray) -> np.ndarray:
+    """A mobile call, 300 to 3,400 Hz and the GSM codec, back at 16 kHz as a browser sends it."""
+    audio = audio[: len(audio) // 2 * 2]
+    hertz = np.fft.rfftfreq(len(audio), 1 / RATE)
+    spectrum = np.fft.rfft(audio) * np.interp(hertz, [200, 300, 3400, 3700], [0, 1, 1, 0])
+    narrow = np.fft.irfft(spectrum[: len(audio) // 4 + 1], len(audio) // 2)
+    coded = io.BytesIO()
+    soundfile.write(coded, 0.7 * narrow / np.abs(narrow).max(), RATE // 2, "GSM610", format="WAV")
+    coded.seek(0)
+    return 2 * np.fft.irfft(np.fft.rfft(soundfile.read(coded, frames=len(narrow))[0]), len(audio))
 
 
 def _other_channel(audio: np.ndarray, name: str) -> np.ndarray:

@@ -1,12 +1,16 @@
 """Downloading a public corpus: resumed after a break, unpacked safely, and kept for later runs."""
 
 import fcntl
+import gzip
+import hashlib
 import os
 import shutil
 import tarfile
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from http import HTTPStatus
 from pathlib import Path
 
@@ -20,26 +24,62 @@ _ATTEMPTS = 3
 _CHUNK_BYTES = 1 << 16
 
 
-def download_corpus(name: str, urls: Sequence[str]) -> Path:
-    """The folder with the corpus's unpacked archives."""
+class DamagedArchive(PromptsvError):
+    def __init__(self, archive: Path, cause: str) -> None:
+        self.fault = f"is damaged or unsafe ({cause})"
+        super().__init__(f"{archive} {self.fault}. Delete it and download it again.")
+
+
+def download_corpus(name: str, archives: Mapping[str, str | None]) -> Path:
+    """The folder with the corpus's unpacked archives, given as addresses with their MD5 sums."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "promptsv"
     folder = Path(os.environ.get("PROMPTSV_DOWNLOADS") or cache).absolute() / name
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # two datasets may want the same corpus at once
-        for url in urls:
+    with _workplace(folder) as work:
+        for url, md5 in archives.items():
             archive = folder / url.rpartition("/")[2]
             unpacked = folder / archive.name.partition(".")[0]
             if unpacked.exists():
                 continue
             if not archive.exists():
+                archive = work / archive.name
                 fetch(url, archive)
-            staging = folder / ".unpacking"
+            staging = work / ".unpacking"
             shutil.rmtree(staging, ignore_errors=True)
-            unpack(archive, staging)
-            staging.rename(unpacked)
-            archive.unlink()
+            try:
+                _check_sum(archive, md5)
+                unpack(archive, staging)
+            except DamagedArchive as error:
+                shutil.rmtree(staging, ignore_errors=True)
+                archive.unlink(missing_ok=True)
+                remedy = "Run this again, or unpack a copy yourself and give its folder as the path"
+                raise PromptsvError(f"The download of {url} {error.fault}. {remedy}.") from None
+            try:
+                staging.rename(unpacked)
+            except OSError:
+                if not unpacked.exists():  # or else another process was quicker
+                    raise
+            archive.unlink(missing_ok=True)
     return folder
+
+
+@contextmanager
+def _workplace(folder: Path) -> Iterator[Path]:
+    """A folder in which no other process works, since two datasets may want one corpus at once."""
+    with (folder / ".lock").open("w") as lock, ExitStack() as closing:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        except OSError:  # some cluster file systems have no locks
+            folder = Path(closing.enter_context(tempfile.TemporaryDirectory(".own", ".", folder)))
+        yield folder
+
+
+def _check_sum(archive: Path, md5: str | None) -> None:
+    if md5:
+        with archive.open("rb") as file:
+            found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))
+        if found.hexdigest() != md5:
+            raise DamagedArchive(archive, f"its MD5 sum is {found.hexdigest()}, not {md5}")
 
 
 def fetch(url: str, target: Path) -> None:
@@ -100,10 +140,9 @@ def unpack(archive: Path, folder: Path) -> None:
                 check_room(sum(member.file_size for member in zipped.infolist()))
                 zipped.extractall(folder)
         else:
-            with tarfile.open(archive) as tarred:
+            with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r:") as tarred:
                 tarred.extractall(folder, filter=safe)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        cause = str(error).partition("\n")[0].rstrip(":")
-        raise PromptsvError(
-            f"{archive} is damaged or unsafe ({cause}). Delete it and download it again."
-        ) from None
+                while stream.read(_CHUNK_BYTES):  # the CRC is checked at the end, after the tar's
+                    pass
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise DamagedArchive(archive, str(error).partition("\n")[0].rstrip(":")) from None

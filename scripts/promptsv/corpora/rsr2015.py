@@ -95,8 +95,17 @@ def _is_background(speaker: str) -> bool:
 
 
 def _list_files(key: Path, options: Options) -> list[ListFiles]:
-    enrolled, tested = ("3seq10", "seq5") if options.part == 3 else ("3sess*pwd", "3sess*pwd")
+    enrolled, tested = ("3seq10_", "seq5_test") if options.part == 3 else 2 * ("3sess*pwd_",)
     ending = f"{options.subset}_{{gender}}"
-    enrollments = options.enrollment_files or f"{enrolled}_*{ending}.trn"
-    trials = options.trial_files or f"{tested}_*{ending}.ndx"
-    return find_list_files(key / f"part{options.part}", options.gender, enrollments, trials)
+    folder = key / f"part{options.part}"
+
+    def pattern(start: str, suffix: str) -> str:
+        """The usual name, beside which other tasks' lists may lie; failing that, one like it."""
+        usual = f"{start}{ending}.{suffix}"
+        if any(folder.rglob(usual.replace("{gender}", "[mf]"), case_sensitive=False)):
+            return usual
+        return f"{start.partition('_')[0]}_*{ending}.{suffix}"
+
+    enrollments = options.enrollment_files or pattern(enrolled, "trn")
+    trials = options.trial_files or pattern(tested, "ndx")
+    return find_list_files(folder, options.gender, enrollments, trials)

@@ -21,7 +21,6 @@ from promptsv.inputs.dataset import Utterance, read_genders
 from promptsv.inputs.lines import read_entries
 from promptsv.inputs.problems import collected
 
-ARCHIVES = ("https://www.openslr.org/resources/101/speechocean762.tar.gz",)
 EVALUATION_SPEAKERS = """
     0003 0024 0092 0094 0111 0112 0114 0149 0157 0457 0461 0567 0811 0981 1037 1046 1075 1099
     1135 1181 1228 1293 1404 1408 1465 1501 1503 2014 2016 2027 2031 2116 2355 2438 2448 2488
@@ -34,6 +33,10 @@ _ADULT_AGE = 16
 @dataclass(frozen=True)
 class Options:
     pass
+
+
+def archives(_options: Options) -> dict[str, None]:
+    return {"https://www.openslr.org/resources/101/speechocean762.tar.gz": None}
 
 
 def prepare(source: Path, out: Path, _options: Options) -> None:
@@ -51,7 +54,7 @@ def prepare(source: Path, out: Path, _options: Options) -> None:
     other = _other_sentences(evaluation)
     lists = {
         "clean": Prompting(other),
-        "mismatch": Prompting(other, copies),
+        "mismatch": Prompting(other, copies["mismatch"]),
         "edited": Prompting(edited_prompts(texts_by_id(evaluation))),
     }
     write_protocol(out, background, models, lists, genders)

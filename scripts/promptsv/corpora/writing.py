@@ -21,13 +21,20 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write_data_dir(
     folder: Path, utterances: Iterable[Utterance], genders: Mapping[str, str]
 ) -> None:
-    """An utterance that is given more than once is written once."""
+    """An utterance that is given more than once is written once.
+
+    Audio inside the dataset gets a relative path, so that the folder can be renamed.
+    """
+    inside = f"{folder.absolute().parent}/"
     distinct = {u.id: u for u in utterances}.values()
-    write_lines(folder / "wav.scp", (f"{u.id} {u.clip.path}" for u in distinct))
+    write_lines(
+        folder / "wav.scp", (f"{u.id} {str(u.clip.path).removeprefix(inside)}" for u in distinct)
+    )
     if any(u.clip.is_segment for u in distinct):
         spans = (f"{u.id} {u.id} {u.clip.start} {u.clip.end or -1}" for u in distinct)
         write_lines(folder / "segments", spans)
-    write_lines(folder / "text", (f"{u.id} {' '.join(u.text.split())}" for u in distinct if u.text))
+    if texts := [f"{u.id} {' '.join(u.text.split())}" for u in distinct if u.text]:
+        write_lines(folder / "text", texts)
     write_lines(folder / "utt2spk", (f"{u.id} {u.speaker}" for u in distinct))
     if speakers := {str(u.speaker) for u in distinct} & genders.keys():
         write_lines(folder / "spk2gender", (f"{s} {genders[s]}" for s in speakers))

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from types import SimpleNamespace
 
 import av
@@ -13,6 +14,15 @@ def burst(seconds=0.5, rate=16_000):
     """A 440 Hz tone that swells and fades, so that it is neither silent nor steady."""
     time = np.arange(round(seconds * rate)) / rate
     return 0.5 * np.sin(2 * np.pi * 440 * time) * np.sin(np.pi * time / seconds) ** 2
+
+
+_takes = itertools.count()
+
+
+def take(seconds=0.5):
+    """A burst that no other take equals."""
+    samples = burst(seconds)
+    return samples + np.random.default_rng(next(_takes)).normal(0, 1e-3, len(samples))
 
 
 def write_audio(path, samples=None, rate=16_000, **options):

@@ -47,3 +47,13 @@ def test_the_import_command_overwrites_nothing_and_leaves_no_half_dataset(tmp_pa
     failed = CliRunner().invoke(app, ["import", "wsj0", str(tmp_path), "--out", f"{tmp_path}/out"])
     assert "has no tr_s_wv1.ndx" in str(failed.exception)
     assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("contents", [[], ["mine"]])
+def test_a_failed_import_deletes_no_folder_that_was_there(tmp_path, contents):
+    (tmp_path / "keep").mkdir()
+    for name in contents:
+        (tmp_path / "keep" / name).touch()
+    out = f"{tmp_path}/new/../keep"
+    assert CliRunner().invoke(app, ["import", "wsj0", str(tmp_path), "--out", out]).exception
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["keep", *contents]

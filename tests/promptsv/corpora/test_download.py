@@ -1,8 +1,12 @@
+import errno
+import fcntl
+import hashlib
 import io
 import random
 import tarfile
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -50,7 +54,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.data, server.tag, server.limit, server.starts = tar_of("a/b"), '"1"', None, []
-        server.urls = [f"http://127.0.0.1:{server.server_port}/corpus.tar.gz"]
+        server.urls = {f"http://127.0.0.1:{server.server_port}/corpus.tar.gz": None}
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -79,6 +83,33 @@ def test_a_wrong_answer_leaves_no_corpus(server, tmp_path, data, message):
     with pytest.raises(PromptsvError, match=message):
         download_corpus("x", server.urls)
     assert not (tmp_path / "x/corpus").exists()
+
+
+def test_a_flipped_bit_is_found_and_the_next_run_downloads_again(server):
+    whole, server.data = server.data, bytearray(server.data)
+    server.data[200_000] ^= 1
+    with pytest.raises(PromptsvError, match="CRC check failed"):
+        download_corpus("x", server.urls)
+    server.data = whole
+    assert (download_corpus("x", server.urls) / "corpus/a/b").read_bytes() == PAYLOAD
+
+
+def test_a_published_sum_is_checked(server):
+    with pytest.raises(PromptsvError, match="its MD5 sum is"):
+        download_corpus("x", dict.fromkeys(server.urls, 32 * "0"))
+    summed = dict.fromkeys(server.urls, hashlib.md5(server.data).hexdigest())
+    assert (download_corpus("x", summed) / "corpus/a/b").exists()
+
+
+def test_a_file_system_without_locks_will_do(server, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    with ThreadPoolExecutor(2) as pool:
+        folder, _ = pool.map(download_corpus, "xx", 2 * [server.urls])
+    assert (folder / "corpus/a/b").read_bytes() == PAYLOAD
+    assert sorted(path.name for path in folder.iterdir()) == [".lock", "corpus"]
 
 
 def test_nothing_is_unpacked_outside_the_folder(tmp_path):

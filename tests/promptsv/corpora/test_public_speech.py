@@ -1,17 +1,19 @@
-"""The protocols on speechocean762 and the Arabic digits."""
+"""The protocols on speechocean762, LibriSpeech and the Arabic digits."""
 
 import hashlib
+import itertools
 import os
 from collections import Counter
 from pathlib import Path
 
 import pytest
+import soundfile
 
-from promptsv.corpora import benchmark, import_corpus
+from promptsv.corpora import benchmark, import_corpus, librispeech
 from promptsv.errors import InputError
 from promptsv.inputs.check import check_dataset
 from promptsv.inputs.text import DIGIT_NAMES
-from tests.promptsv.corpora.files import burst, entries, trial_rows, write_audio, write_files
+from tests.promptsv.corpora.files import burst, entries, take, trial_rows, write_audio, write_files
 
 
 def test_arabic_digits_in_the_publishers_layout(tmp_path):
@@ -56,6 +58,30 @@ def test_speechocean762_evaluates_only_the_protocols_speakers(tmp_path):
     assert len(rows) == 4 * 4 * 3
 
 
+def test_librispeech_tests_on_other_chapters_than_it_enrolls(tmp_path):
+    readers = {"train-clean-5": [19], "test-clean": [61, 908]}
+    for part, own in readers.items():
+        root = tmp_path / "downloads" / part / "LibriSpeech"
+        write_files(root, {"SPEAKERS.TXT": ";ID|SEX\n19 | F |\n61 | M |\n908 | M | a|b\n"})
+        for reader, chapter in itertools.product(own, (1, 2)):
+            folder, name = root / f"{part}/{reader}/{chapter}", f"{reader}-{reader}{chapter}"
+            seconds = [6, 6, 6, 2] if chapter == 1 else [2]
+            for number, length in enumerate(seconds):
+                write_audio(folder / f"{name}-{number}.flac", take(length), format="FLAC")
+            texts = (f"{name}-{n} {DIGIT_NAMES[chapter]} NINE\n" for n in range(len(seconds)))
+            write_files(folder, {f"{name}.trans.txt": "".join(texts)})
+    out = tmp_path / "out"
+    import_corpus("librispeech", tmp_path / "downloads", out, {"background_recordings": 2})
+    assert list(entries(out / "background/text")) == ["19-191-0", "19-191-1"]
+    assert entries(out / "enrollments")["L61_611"] == "61-611-0 61-611-1 61-611-2"
+    rows = [row[1:4] for row in trial_rows(out / "trials/telephone.tsv") if row[0] == "L61_611"]
+    assert rows[:2] == [
+        ("61-612-0-t", "two NINE", "target-correct"),
+        ("61-612-0-t", "one NINE", "target-wrong"),
+    ]
+    assert {row[0] for row in rows[2:]} == {"908-9081-3-t", "908-9082-0-t"}
+
+
 @pytest.mark.skipif("PROMPTSV_CORPORA" not in os.environ, reason="PROMPTSV_CORPORA is not set")
 @pytest.mark.parametrize(
     ("corpus", "options", "digest"),
@@ -63,6 +89,7 @@ def test_speechocean762_evaluates_only_the_protocols_speakers(tmp_path):
         ("arabic-digits", {"task": "digits"}, "6fe187b0f40f20c3"),
         ("arabic-digits", {"task": "passphrases"}, "4b7dce18de185052"),
         ("speechocean762", {}, "e96c3622da934984"),
+        ("librispeech", {}, "eae9cd6aaaff957a"),
     ],
 )
 def test_the_trials_are_those_of_the_reported_results(
@@ -70,6 +97,7 @@ def test_the_trials_are_those_of_the_reported_results(
 ):
     """The digests are of the lists that an independent script built from the same corpora."""
     monkeypatch.setattr(benchmark, "_store", lambda *_: None)
+    monkeypatch.setattr(librispeech, "duration", lambda clip: soundfile.info(clip.path).duration)
     import_corpus(corpus, Path(os.environ["PROMPTSV_CORPORA"]) / corpus, tmp_path, options)
     files = [tmp_path / "enrollments", *sorted(tmp_path.glob("trials/*"))]
     assert hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16] == digest

@@ -40,6 +40,7 @@ def rsr2015(tmp_path):
         "key/part2/trn/3sesspwd_dev_m.trn": "m051_37 male/m051/m051_01_037.sph\n",
         "key/part2/ndx/3sess-pwd_dev_m.ndx": "m051_37,m051/m051_02_037.sph,Y,N,N,N\n",
         "key/part3/trn/3seq10_eval_m.trn": "m120_04 male/m120/m120_04_061.sph\n",
+        "key/part3/trn/3seq10_10seq5_eval_m.trn": "m120_02 male/m120/m120_02_064.sph\n",
         "key/part3/trn/3seq10_eval_f.trn": "f100_04 female/f100/f100_04_061.sph\n",
         "key/part3/ndx/seq5_testeval_m.ndx": "3-0-9-4-7,m120_04,m133/m133_02_064.sph,N,N,Y,N\n",
         "key/part3/ndx/seq5_testeval_f.ndx": "3-0-9-4-7,f100_04,f100/f100_02_064.sph,Y,N,N,N\n",
@@ -175,7 +176,8 @@ def test_aishell1_keeps_three_sets_of_speakers_apart(tmp_path, capsys, packed):
     }
     out = tmp_path / "out"
     options = {"background_speakers": 1, "enrollment_seconds": 5}
-    import_corpus("aishell1", write_files(tmp_path, files), out, options)
+    import_corpus("aishell1", write_files(tmp_path, files), tmp_path / "unfinished", options)
+    (tmp_path / "unfinished").rename(out)
 
     assert "Left out 5 recordings" in capsys.readouterr().err
     assert set(entries(out / "background/utt2spk").values()) == {"S0002"}
