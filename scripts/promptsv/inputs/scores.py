@@ -35,17 +35,19 @@ def write_scores(path: Path, trials: TrialList, scores: np.ndarray) -> None:
     write_rows(path, [*names, scores], " ")
 
 
-def read_scores(path: Path, key: Key) -> np.ndarray:
+def read_scores(path: Path, key: Key, allow_others: bool = False) -> np.ndarray:
     """One finite score for each of the key's trials, in the key's order.
 
-    Lines are matched by (model, utterance) where no pair recurs, otherwise by position.
+    Lines are matched by (model, utterance), and a pair's score serves all its trials. Where pairs
+    recur in both files, lines are matched by position. `allow_others` skips unknown pairs.
     """
     cells, lines = read_cells(path, _layout(path), plain=["score"])
     scores = _numbers(cells["score"])
     if "model" in cells.column_names:
-        trial_of_row, problems = _match_by_name(path, cells, lines, key)
+        trial_of_row, stand_in, problems = _match_by_name(path, cells, lines, key)
     else:
-        trial_of_row, problems = np.arange(len(lines)), []
+        trial_of_row, stand_in, problems = np.arange(len(lines)), None, []
+        allow_others = False  # without names, a longer file is another list's
         trial_of_row[len(key.trials) :] = -1
 
     def trial_name(row: int) -> str:
@@ -65,7 +67,10 @@ def read_scores(path: Path, key: Key) -> np.ndarray:
         row_of_trial = np.full(len(key.trials), -1)
         row_of_trial[trial_of_row[known][::-1]] = np.flatnonzero(known)[::-1]
         repeated = known & (row_of_trial[trial_of_row] != np.arange(len(lines)))
-        list_rows(~known, "{trial} is not in the trial list", "Remove it, or check the list")
+        if stand_in is not None:
+            row_of_trial = row_of_trial[stand_in]
+        if not allow_others:
+            list_rows(~known, "{trial} is not in the trial list", "Remove it, or check the list")
         list_rows(repeated, "{trial} has been scored already", "Keep one of its lines")
         problems += _missing(path, key, np.flatnonzero(row_of_trial < 0))
     list_rows(~np.isfinite(scores), "{trial} has the score {score!r}", "Give a finite number")
@@ -114,28 +119,35 @@ def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
 
 def _match_by_name(
     path: Path, cells: pa.Table, lines: np.ndarray, key: Key
-) -> tuple[np.ndarray, list[Problem]]:
-    """The trial that each row scores, or -1; and a problem if rows cannot be told apart."""
+) -> tuple[np.ndarray, np.ndarray | None, list[Problem]]:
+    """The trial that each row scores, or -1; if rows serve several trials, the trial whose score
+    each takes; and a problem if rows cannot be told apart.
+    """
     wanted, given = _pair_keys(cells, key)
     if np.array_equal(wanted, given):
-        return np.arange(len(given)), []
+        return np.arange(len(given)), None, []
     order = np.argsort(wanted)
     ordered = wanted[order]
-    if np.all(ordered[1:] != ordered[:-1]):
-        rows = np.argsort(given)  # searching in order is several times faster
+    rows = np.argsort(given)  # searching in order is several times faster
+    recurs = np.any(ordered[1:] == ordered[:-1])
+    if not recurs or np.all(np.diff(given[rows[np.sum(given < 0) :]])):
+        stand_in = None
+        if recurs:
+            stand_in = np.empty(len(order), np.int32)
+            stand_in[order] = order[np.searchsorted(ordered, ordered)]
         found = np.empty_like(rows)
         found[rows] = np.searchsorted(ordered, given[rows]).clip(max=len(ordered) - 1)
-        return np.where(ordered[found] == given, order[found], -1), []
+        return np.where(ordered[found] == given, order[found], -1), stand_in, []
 
     shared = min(len(wanted), len(given))
     trial_of_row = np.r_[np.arange(shared), np.full(len(given) - shared, -1)]
     differing = np.flatnonzero(wanted[:shared] != given[:shared])
     if len(differing) == 0:
-        return trial_of_row, []
+        return trial_of_row, None, []
     row = int(differing[0])
     what = f"expected the score of {_trial_name(key, row)}"
-    remedy = "Pairs recur in that list, so give one line for each trial, in the list's order"
-    return trial_of_row, [Problem(path, int(lines[row]), what, remedy)]
+    remedy = "Give one line for each pair, or one for each trial in the list's order"
+    return trial_of_row, None, [Problem(path, int(lines[row]), what, remedy)]
 
 
 def _pair_keys(cells: pa.Table, key: Key) -> tuple[np.ndarray, np.ndarray]:

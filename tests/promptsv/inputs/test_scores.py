@@ -61,6 +61,7 @@ def test_every_format_gives_the_same_labelled_scores(tmp_path, key, scores):
         (KEY, "1\n2\n3\n4\n", "line 4: trial number 4 is not in the trial list"),
         (KEY, "\n", "the file is empty"),
         (RECURRING, "a b 1\na c 2\na b 3\n", "line 2: expected the score of trial a b"),
+        (RECURRING, "a b 1\n", "trial a c .* has no score"),
         ("1 a 0\n0 b 1\n", SCORES, "not clear which column"),
         ("model-id evaluation-file-id\nm e\n", "1\n", "no column says which trials are targets"),
     ],
@@ -68,6 +69,17 @@ def test_every_format_gives_the_same_labelled_scores(tmp_path, key, scores):
 def test_faults_name_the_trial(tmp_path, key, scores, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, key, scores)
+
+
+def test_one_score_for_each_pair_serves_all_its_prompts(tmp_path):
+    assert read(tmp_path, RECURRING, "a c -2\na b 1.5\n")[1] == [1.5, 1.5, -2]
+
+
+def test_pairs_of_other_lists_are_skipped_only_if_allowed(tmp_path):
+    with pytest.raises(InputError, match="line 1: trial x y is not in the trial list"):
+        read(tmp_path, RECURRING, "x y 0\na c -2\nx z 0\na b 1.5\n")
+    scores = read_scores(tmp_path / "scores", read_key(tmp_path / "key"), allow_others=True)
+    assert scores.tolist() == [1.5, 1.5, -2]
 
 
 def test_written_scores_keep_every_digit(tmp_path):
