@@ -1,12 +1,14 @@
 """The `promptsv` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from kaldi_local.errors import KaldiError
 from promptsv.commands import verifier
 from promptsv.commands.check import check
+from promptsv.commands.compare import compare
 from promptsv.commands.evaluate import evaluate
 from promptsv.commands.import_corpus import import_corpus
 from promptsv.commands.run import run
@@ -23,11 +25,29 @@ app.command()(run)
 app.command()(check)
 app.command("import")(import_corpus)
 app.command()(evaluate)
+app.command()(compare)
 app.command()(verifier.prompt)
 app.command()(verifier.enroll)
 app.command(cls=verifier.LoginCommand)(verifier.verify)
 app.command("list")(verifier.list_voiceprints)
 app.command()(verifier.delete)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from promptsv.provenance import own_version
+
+        print(f"promptsv {own_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

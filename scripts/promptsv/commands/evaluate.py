@@ -1,9 +1,13 @@
 """`promptsv evaluate`: metrics and DET plots for any system's scores."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from promptsv.errors import PromptsvError
 
 
 def evaluate(
@@ -13,35 +17,64 @@ def evaluate(
     ],
     scores: Annotated[list[Path], typer.Argument(help="One score file for each system.")],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write metrics, tables and DET plots.")
+        Path | None, typer.Option(metavar="DIR", help="Also write a report, tables and DET plots.")
     ] = None,
     p_target: Annotated[float, typer.Option(help="Prior of a target trial, for the DCF.")] = 0.01,
     c_miss: Annotated[float, typer.Option(help="Cost of a false reject.")] = 10,
     c_fa: Annotated[float, typer.Option(help="Cost of a false accept.")] = 1,
+    speakers: Annotated[
+        Path | None, typer.Option(help="Lines of `ID SPEAKER`, as in utt2spk, for the intervals.")
+    ] = None,
+    groups: Annotated[
+        Path | None, typer.Option(help="Lines of `SPEAKER GROUP`, as in spk2gender.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="Of the plots; '' for none.")] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=TEXT", help="Show a system, type, group or axis as TEXT."),
+    ] = None,
+    min_percent: Annotated[float | None, typer.Option(help="Where both axes begin.")] = None,
+    max_percent: Annotated[float | None, typer.Option(help="Where both axes end.")] = None,
+    columns: Annotated[int, typer.Option(min=1, max=2, help="A plot's width in a paper.")] = 1,
+    pale_errors: Annotated[
+        int, typer.Option(min=0, help="A curve is pale where it rests on fewer errors.")
+    ] = 0,
 ) -> None:
     """Print EER, minDCF and calibration of score files as tab-separated text."""
     from promptsv.evaluation.metrics import Costs
-    from promptsv.evaluation.scored import SystemScores
+    from promptsv.evaluation.plots import DetSettings
+    from promptsv.evaluation.scored import Speakers, SystemScores
+    from promptsv.evaluation.speaker_map import read_groups, read_speakers
     from promptsv.evaluation.summarise import summarise
-    from promptsv.evaluation.tables import metrics_tsv, write_tables
+    from promptsv.evaluation.tables import metrics_tsv
     from promptsv.inputs.keys import read_key
     from promptsv.inputs.scores import read_scores
 
-    costs = Costs(p_target, c_miss, c_fa)
+    costs, labels = Costs(p_target, c_miss, c_fa), dict(map(_label, label or []))
+    look = DetSettings({}, title, min_percent, max_percent, columns, pale_errors, labels=labels)
     key = read_key(trials)
+    people = read_speakers(speakers, key.trials) if speakers else Speakers.of(key.trials)
+    grouped = read_groups(groups, key.trials, people) if groups else key.trials
     systems = (
         SystemScores(name, read_scores(path, key)) for path, name in _system_names(scores).items()
     )
-    lists = [summarise(trials.stem, key.trials, systems, costs)]
-    table = metrics_tsv(lists)
-    print(table, end="")
+    summary = summarise(trials.stem, grouped, systems, costs, people)
+    print(metrics_tsv([summary]), end="")
     if out is not None:
-        from promptsv.evaluation.det import DetSettings, write_det_plots
+        from promptsv.evaluation.report import write_results
+        from promptsv.provenance import file_digest, versions
 
-        write_tables(out / "tables", lists)
-        (out / "metrics.tsv").write_text(table, encoding="utf-8")
-        write_det_plots(out / "det", lists, DetSettings({}))
-        typer.echo(f"Metrics, tables and DET plots are in {out}", err=True)
+        files = filter(None, [trials, *scores, speakers, groups])
+        made_by = versions() | {str(path): file_digest(path) for path in files}
+        write_results(out, summary, look, shlex.join(["promptsv", *sys.argv[1:]]), made_by)
+        typer.echo(f"Report: {out / 'report.html'}", err=True)
+
+
+def _label(option: str) -> tuple[str, str]:
+    name, _, text = option.partition("=")
+    if not text:
+        raise PromptsvError(f"--label {option} gives no text. Write --label NAME=TEXT.")
+    return name, text
 
 
 def _system_names(paths: list[Path]) -> dict[Path, str]:

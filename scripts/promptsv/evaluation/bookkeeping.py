@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from statistics import median
 from typing import Any
 
-from promptsv.evaluation.tables import TextTable
+from promptsv.evaluation.markup import TextTable
 
 _LEAST_COVERED = 8
 

@@ -99,6 +99,19 @@ def paired_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
     return Estimate.from_replicates(first[0] - second[0], (first - second)[1:])
 
 
+def paired_p_value(first: np.ndarray, second: np.ndarray) -> float | None:
+    """Two-sided: twice the share of replicates whose difference lies at or across zero.
+
+    The sample counts as one of them, so that no number of replicates claims certainty.
+    """
+    differences = (first - second)[1:].round(10)  # so that equal figures tie
+    differences = differences[~np.isnan(differences)]
+    if len(differences) == 0:
+        return None
+    rarer = min(np.sum(differences <= 0), np.sum(differences >= 0))
+    return min(1.0, 2 * float(rarer + 1) / (len(differences) + 1))
+
+
 def paired_ratio(first: np.ndarray, second: np.ndarray) -> Estimate:
     """First over second, for two systems' figures under the same draws. Equal figures give 1."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,5 +1,7 @@
 """Where a system errs: its score distributions, worst speakers and trials, and rejections."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from promptsv.evaluation.metrics import error_curve
@@ -30,9 +32,12 @@ def count_rejections(trials: TrialList, system: SystemScores) -> list[RejectionC
     return counts
 
 
-def diagnose(trials: TrialList, speakers: Speakers, system: SystemScores) -> Diagnosis | None:
-    """None unless the list has both target and non-target trials."""
-    types, is_target, scored = trials.nontarget_types(), trials.should_pass(), ~system.rejected
+def diagnose(
+    trials: TrialList, speakers: Speakers, system: SystemScores, ignored: Container[TrialType]
+) -> Diagnosis | None:
+    """None unless the list has targets, and non-targets of a type that is not `ignored`."""
+    types = [kind for kind in trials.nontarget_types() if kind not in ignored]
+    is_target, scored = trials.should_pass(), ~system.rejected
     if not (types and is_target.any() and scored.any()):
         return None
     main_type = TrialType.IMPOSTER_CORRECT if TrialType.IMPOSTER_CORRECT in types else types[0]
@@ -43,7 +48,7 @@ def diagnose(trials: TrialList, speakers: Speakers, system: SystemScores) -> Dia
         threshold = curve.equal_error_threshold
 
     members = {kind: np.flatnonzero(scored & trials.of_type(kind)) for kind in TrialType}
-    members = {kind: found for kind, found in members.items() if len(found)}
+    members = {kind: found for kind, found in members.items() if len(found) and kind not in ignored}
     edges = _bin_edges([system.score[found] for found in members.values()], threshold)
     histograms = {
         str(kind): np.histogram(system.score[found].clip(edges[0], edges[-1]), edges)[0].tolist()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from promptsv.evaluation.blindness import Twins
 from promptsv.evaluation.bootstrap import (
     MAX_DRAWN,
     MIN_SPEAKERS,
@@ -55,18 +56,19 @@ def summarise(
 ) -> ListSummary:
     """`systems` may be a generator: one system's scores are held at a time."""
     speakers = speakers or Speakers.of(trials)
-    contrasts = list(_contrasts(trials, speakers))
+    contrasts, twins = list(_contrasts(trials, speakers)), Twins.of(trials)
     summaries = []
     for system in systems:
-        results, curves = [], {}
-        for contrast in contrasts:
-            result, curve = _measure(contrast, system, costs)
-            results.append(result)
-            if curve and contrast.group == ALL:
-                curves[result.type] = curve
-        rejections, diagnosis = count_rejections(trials, system), diagnose(trials, speakers, system)
+        ignored = twins.ignored_by(system)
         summaries.append(
-            SystemSummary(system.name, system.threshold, results, curves, rejections, diagnosis)
+            SystemSummary(
+                system.name,
+                system.threshold,
+                system.caveat,
+                [_measure(each, system, costs, ignored.get(each.type, "")) for each in contrasts],
+                count_rejections(trials, system),
+                diagnose(trials, speakers, system, ignored),
+            )
         )
     types = [str(contrast.type) for contrast in contrasts if contrast.group == ALL]
     return ListSummary(name, len(trials), types, costs, summaries)
@@ -105,16 +107,12 @@ def _class(
     return _Class(np.flatnonzero(members).astype(np.int32), Resampler.of(draws, model, test))
 
 
-def _measure(
-    contrast: _Contrast, system: SystemScores, costs: Costs
-) -> tuple[Result, Curve | None]:
+def _measure(contrast: _Contrast, system: SystemScores, costs: Costs, ignores: str) -> Result:
     classes = contrast.targets.trials, contrast.nontargets.trials
     figures, curve = _figures(contrast, system, costs) if all(map(len, classes)) else ({}, None)
-    counts = [len(trials) for trials in classes]
-    rejected = [int(system.rejected[trials].sum()) for trials in classes]
-    return Result(
-        contrast.group, str(contrast.type), counts[0], counts[1], rejected[0], rejected[1], figures
-    ), curve
+    counts = len(classes[0]), len(classes[1])
+    rejected = int(system.rejected[classes[0]].sum()), int(system.rejected[classes[1]].sum())
+    return Result(contrast.group, str(contrast.type), *counts, *rejected, figures, curve, ignores)
 
 
 def _figures(
@@ -146,7 +144,8 @@ def _figures(
         values |= {"false_accept": 100 * false_accept[:, at], "false_reject": 100 * miss[:, at]}
     figures = {name: Estimate.from_replicates(row[0], row[1:]) for name, row in values.items()}
     figures["min_cllr"] = Estimate(min_cllr(exact))
-    return figures, Curve(miss[0].tolist(), false_accept[0].tolist(), values["eer"].tolist())
+    rows = miss[0], false_accept[0], values["eer"], values["min_dcf"]
+    return figures, Curve(*(row.tolist() for row in rows))
 
 
 def _thinned(curve: ErrorCurve, costs: Costs, fixed: list[float]) -> np.ndarray:

@@ -1,15 +1,22 @@
-"""Results as tables: tab-separated, Markdown, LaTeX and plain text."""
+"""Every figure as one data frame, and the tables that are views of it."""
 
-import csv
-import io
-import re
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from promptsv.evaluation.bootstrap import CONFIDENCE, Estimate
-from promptsv.evaluation.summary import ListSummary, Result
+from promptsv.evaluation.markup import Cell, TextTable, as_latex, as_markdown, as_text, as_tsv
+from promptsv.evaluation.plots import file_stem
+from promptsv.evaluation.summary import ALL, ListSummary
 from promptsv.inputs.trials import TrialType
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["TextTable", "as_text"]
 
 PERCENT_FIGURES = ("eer", "false_accept", "false_reject")
 _WITH_INTERVAL = ("eer", "min_dcf", "act_dcf", "cllr", "false_accept", "false_reject")
@@ -18,136 +25,191 @@ _COLUMNS = (
     *("p_target", "c_miss", "c_fa", "act_dcf", "cllr", "min_cllr"),
     *("threshold", "false_accept", "false_reject"),
     *(f"{figure}_{end}" for figure in _WITH_INTERVAL for end in ("low", "high")),
-    *("rejected_targets", "rejected_nontargets", "note"),
+    *("rejected_targets", "rejected_nontargets", "note", "caveat"),
 )
-_LATEX_SYMBOLS = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    **{symbol: f"\\{symbol}" for symbol in "&%$#_{}"},
-    **{symbol: f"{{{symbol}}}" for symbol in "[]*"},  # after \\, these would start an argument
-}
+_TYPES = [str(kind) for kind in TrialType]
+_NOTHING = Cell("-")
 
 
 @dataclass(frozen=True)
-class TextTable:
-    """The first `labels` columns name a row; the others hold numbers."""
+class PaperTable:
+    """An entry of `tables` in config.yaml, which explains it."""
 
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 2
+    systems: Sequence[str]
+    types: Sequence[str] = tuple(_TYPES)
+    figure: str = "eer"
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+def metrics_frame(lists: Sequence[ListSummary]) -> pd.DataFrame:
+    """A row for each list, system, group and type, with the columns of metrics.tsv."""
+    import pandas as pd
+
+    rows = [
+        {"system": system.name, "list": summary.name, "note": result.note}
+        | {"threshold": system.threshold, "caveat": system.caveat}
+        | {name: f"{value:g}" for name, value in vars(summary.costs).items()}
+        | vars(result)
+        | {
+            name + end: value
+            for name, estimate in result.figures.items()
+            for end, value in zip(("", "_low", "_high"), astuple(estimate), strict=True)
+        }
+        for summary in lists
+        for system in summary.systems
+        for result in system.results
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"threshold": float, "note": str})
 
 
 def metrics_tsv(lists: Sequence[ListSummary], synthetic: bool = False) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS, restval="NA", delimiter="\t", lineterminator="\n")
-    writer.writeheader()
-    for summary in lists:
-        for system in summary.systems:
-            for result in system.results:
-                row = {"system": system.name, "list": summary.name}
-                row |= {name: value for name, value in vars(result).items() if name != "figures"}
-                row |= {name: f"{value:g}" for name, value in vars(summary.costs).items()}
-                row["note"] = "; ".join(filter(None, [result.note, "synthetic" * synthetic]))
-                numbers = {"threshold": system.threshold}
-                for name, estimate in result.figures.items():
-                    columns = name, f"{name}_low", f"{name}_high"
-                    numbers |= zip(columns, astuple(estimate), strict=True)
-                row |= {name: f"{x:.4f}" for name, x in numbers.items() if x is not None}
-                writer.writerow(row)
-    return text.getvalue()
+    frame = metrics_frame(lists)
+    if synthetic:
+        frame["note"] = (frame["note"] + "; synthetic").str.removeprefix("; ")
+    return as_tsv(frame)
 
 
 def format_figure(name: str, value: float) -> str:
     return f"{value:.2f}" if name in PERCENT_FIGURES else f"{value:.3f}"
 
 
-def format_interval(name: str, estimate: Estimate) -> str:
-    if estimate.low is None or estimate.high is None:
-        return ""
-    return f"[{format_figure(name, estimate.low)}, {format_figure(name, estimate.high)}]"
+def figure_cell(name: str, estimate: Estimate | None) -> Cell:
+    if estimate is None:
+        return _NOTHING
+    ends = [format_figure(name, end) for end in (estimate.low, estimate.high) if end is not None]
+    return Cell(format_figure(name, estimate.value), f"[{', '.join(ends)}]" if ends else "")
+
+
+def pivoted(
+    frame: pd.DataFrame, rows: list[str], columns: list[str], labels: Mapping[str, str]
+) -> TextTable:
+    """The frame's `cell` column as a table, with rows and columns in the frame's order."""
+    import pandas as pd
+
+    down, across = (pd.MultiIndex.from_frame(frame[by].drop_duplicates()) for by in (rows, columns))
+    cells = frame.set_index(rows + columns)["cell"].to_dict()
+    headings = [[labels.get(name, name) for name in names] for names in across]
+    return TextTable(
+        "",
+        [*(labels.get(name, name) for name in rows), *(names[-1] for names in headings)],
+        [
+            [*(labels.get(name, name) for name in row)]
+            + [cells.get(row + column, _NOTHING) for column in across]
+            for row in down
+        ],
+        len(rows),
+        [*[""] * len(rows), *(names[0] for names in headings)] if len(columns) > 1 else (),
+    )
+
+
+def with_cells(frame: pd.DataFrame, figure: str, intervals: bool) -> pd.DataFrame:
+    """Adds the column `cell`. Of the systems on the same trials, the lowest figure is the best."""
+    shown = frame[figure].astype(float).where(frame["note"] == "")
+    printed = shown.map(lambda value: float(format_figure(figure, value)))
+    rivals = printed.groupby([frame["list"], frame["group"], frame["type"]])
+    is_best = (printed == rivals.transform("min")) & (printed < rivals.transform("max"))
+    ends = frame[[f"{figure}_low", f"{figure}_high"]].astype(object)
+    ends = ends.where(ends.notna() & intervals, None).itertuples(index=False)
+    cells = [
+        _NOTHING if note else replace(figure_cell(figure, Estimate(value, *interval)), best=best)
+        for note, value, interval, best in zip(frame["note"], shown, ends, is_best, strict=True)
+    ]
+    is_empty_list = frame[figure].isna() & (frame["group"] == ALL)
+    return frame.assign(cell=frame["note"].astype(object).where(is_empty_list, cells))
 
 
 def figure_table(
-    lists: Sequence[ListSummary], figure: str, caption: str, intervals: bool
+    lists: Sequence[ListSummary],
+    figure: str,
+    caption: str,
+    intervals: bool,
+    labels: Mapping[str, str] | None = None,
+    by_group: bool = False,
 ) -> TextTable:
-    """A row for each list and system, a column for each non-target type; all groups together."""
-
-    def cell(result: Result) -> str:
-        if result.note:
-            return result.note
-        estimate = result.figures[figure]
-        interval = format_interval(figure, estimate) if intervals else ""
-        return f"{format_figure(figure, estimate.value)} {interval}".strip()
-
-    types = nontarget_types(lists)
-    rows = [
-        [summary.name, system.name]
-        + [cell(system.result(kind)) if kind in summary.types else "-" for kind in types]
-        for summary in lists
-        if summary.types
-        for system in summary.systems
-    ]
-    return TextTable(caption, ["list", "system", *types], rows)
+    """A row for each list and system, and a column for each non-target type."""
+    frame = with_cells(metrics_frame(lists), figure, intervals)
+    frame = frame[(frame["group"] != ALL) == by_group]
+    if by_group:
+        frame = frame.sort_values("type", key=lambda types: types.map(_TYPES.index), kind="stable")
+    columns = ["type", "group"] if by_group else ["type"]
+    return replace(pivoted(frame, ["list", "system"], columns, labels or {}), caption=caption)
 
 
-def nontarget_types(lists: Sequence[ListSummary]) -> list[str]:
-    return [kind for kind in map(str, TrialType) if any(kind in each.types for each in lists)]
+def _by_group(frame: pd.DataFrame, columns: list[str], labels: Mapping[str, str]) -> TextTable:
+    """In the papers' shape: a row for each group, or for a whole list that has none."""
+    has_groups = frame.groupby("list")["group"].transform("nunique") > 1
+    frame = frame[~has_groups | (frame["group"] != ALL)]
+    rows = ["list", "group"] if frame["list"].nunique() > 1 else ["group"]
+    return pivoted(frame, rows, columns, labels)
 
 
-def write_tables(folder: Path, lists: Sequence[ListSummary], synthetic: bool = False) -> None:
-    """The EER and minDCF tables, as Markdown and LaTeX."""
-    folder.mkdir(parents=True, exist_ok=True)
+def _paper_table(
+    lists: Sequence[ListSummary], wanted: PaperTable, labels: Mapping[str, str]
+) -> TextTable:
+    import pandas as pd
+
+    order = pd.MultiIndex.from_product([wanted.systems, wanted.types], names=["system", "type"])
+    frame = order.to_frame(index=False).merge(metrics_frame(lists))
+    columns = ["system"] if len(wanted.types) == 1 else ["system", "type"]
+    columns = ["type"] if len(wanted.systems) == 1 else columns
+    return _by_group(with_cells(frame, wanted.figure, False), columns, {**labels, **wanted.labels})
+
+
+def _trial_counts(lists: Sequence[ListSummary], labels: Mapping[str, str]) -> TextTable:
+    import pandas as pd
+
+    frame = metrics_frame(lists).drop_duplicates(["list", "group", "type"])
+    passing = (frame["type"] == str(TrialType.NONTARGET)).map(
+        {True: str(TrialType.TARGET), False: str(TrialType.TARGET_CORRECT)}
+    )
+    frame = pd.concat([frame.assign(type=passing, nontargets=frame["targets"]), frame])
+    return _by_group(frame.assign(cell=frame["nontargets"].map("{:,}".format)), ["type"], labels)
+
+
+def _title(lists: Sequence[ListSummary], figure: str, synthetic: bool) -> str:
     costs = f" ({lists[0].costs})" if lists else ""
-    for figure, title in [("eer", "EER in percent"), ("min_dcf", f"minDCF{costs}")]:
-        caption = f"{title}{' on synthetic speech' * synthetic}, with {CONFIDENCE:.0%} intervals"
-        table = figure_table(lists, figure, caption, intervals=True)
-        (folder / f"{figure}.md").write_text(as_markdown(table), encoding="utf-8")
-        (folder / f"{figure}.tex").write_text(as_latex(table), encoding="utf-8")
+    title = "EER in percent" if figure == "eer" else f"minDCF{costs}"
+    return title + " on synthetic speech" * synthetic
 
 
-def as_text(table: TextTable) -> str:
-    rows = [table.header, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            cell.ljust(width) if position < table.labels else cell.rjust(width)
-            for position, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    ]
-    return "\n".join([table.caption, *lines]) + "\n"
+def paper_tables(
+    lists: Sequence[ListSummary],
+    synthetic: bool,
+    wanted: Mapping[str, Mapping[str, Any]],
+    labels: Mapping[str, str],
+) -> dict[str, TextTable]:
+    """Those of the config's `tables` whose systems have all run."""
+    tables = {}
+    for name, entry in wanted.items():
+        paper = PaperTable(**entry)
+        scored = [s for s in lists if set(paper.systems) <= {system.name for system in s.systems}]
+        if scored and (table := _paper_table(scored, paper, labels)).rows:
+            only = [names[0] for names in (paper.systems, paper.types) if len(names) == 1]
+            caption = [_title(lists, paper.figure, synthetic), *(labels.get(n, n) for n in only)]
+            tables[name] = replace(table, caption=", ".join(caption))
+    return tables
 
 
-def as_markdown(table: TextTable) -> str:
-    def line(cells: list[str]) -> str:
-        labels = [re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", cell) for cell in cells[: table.labels]]
-        return f"| {' | '.join(labels + cells[table.labels :])} |"
-
-    rule = "|" + "---|" * table.labels + "--:|" * (len(table.header) - table.labels)
-    return "\n".join([table.caption, "", line(table.header), rule, *map(line, table.rows)]) + "\n"
-
-
-def as_latex(table: TextTable) -> str:
-    """Needs no package."""
-
-    def line(cells: list[str]) -> str:
-        labels = [cell.translate(symbols) for cell in cells[: table.labels]]
-        return " & ".join(labels + cells[table.labels :]) + r" \\"
-
-    symbols = str.maketrans(_LATEX_SYMBOLS)
-    alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{table.caption.translate(symbols)}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        *(r"\hline", line(table.header), r"\hline", *map(line, table.rows), r"\hline"),
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+def write_tables(
+    folder: Path,
+    lists: Sequence[ListSummary],
+    synthetic: bool = False,
+    wanted: Mapping[str, Mapping[str, Any]] | None = None,
+    labels: Mapping[str, str] | None = None,
+    prefix: str = "",
+) -> None:
+    """As Markdown and LaTeX. `prefix` keeps the LaTeX labels of two datasets apart."""
+    folder.mkdir(parents=True, exist_ok=True)
+    labels = labels or {}
+    tables = {"trials": replace(_trial_counts(lists, labels), caption="Numbers of trials")}
+    for figure in ("eer", "min_dcf"):
+        title = _title(lists, figure, synthetic)
+        caption = f"{title}, with {CONFIDENCE:.0%} intervals"
+        tables[figure] = figure_table(lists, figure, caption, True, labels)
+        if any(summary.groups for summary in lists):
+            table = figure_table(lists, figure, f"{title}, by group", False, labels, by_group=True)
+            tables[f"{figure}-by-group"] = table
+    for name, table in (tables | paper_tables(lists, synthetic, wanted or {}, labels)).items():
+        label = file_stem(*filter(None, [prefix, name]))
+        (folder / f"{name}.md").write_text(as_markdown(table), encoding="utf-8")
+        (folder / f"{name}.tex").write_text(as_latex(table, label), encoding="utf-8")

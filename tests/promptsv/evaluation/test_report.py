@@ -7,13 +7,13 @@ import pytest
 from matplotlib.image import imread
 
 from promptsv.evaluation.bookkeeping import coverage_table, stage_table
-from promptsv.evaluation.det import DetSettings, plan_plots
+from promptsv.evaluation.markup import TextTable
 from promptsv.evaluation.metrics import Costs, eer
+from promptsv.evaluation.plots import DetSettings, plan_plots
 from promptsv.evaluation.report import AlignmentView, Report, Segment, render_report
 from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summarise import summarise
 from promptsv.evaluation.summary import WorstTrial
-from promptsv.evaluation.tables import TextTable
 
 MARKUP = '"><em>{{ 1 }}</em>'
 
@@ -23,6 +23,7 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.links, self.ids, self.text = set(), [], set(), ""
         self.feed(html)
+        self.unfolded = html.partition("<details")[0]
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
@@ -59,17 +60,31 @@ def render(tmp_path):
     return render
 
 
-def test_the_headline_gives_the_first_systems_eer_and_says_synthetic(
-    render, summary, trials, systems
-):
-    expected = eer(*(systems[0].score[trials.type == kind] for kind in (0, 2)))
-    headline = render(summary).text.partition("Equal error rate")[0]
-    assert f"{expected:.2f}% against imposter-correct" in headline
-    assert "This speech is synthetic" in headline
+def test_the_page_opens_with_a_verdict_one_plot_and_one_table(render, summary, trials, systems):
+    unfolded = render(replace(summary, systems=summary.systems[::-1])).unfolded
+    expected = eer(*(systems[1].score[trials.type == kind] for kind in (0, 2)))
+    assert f"{expected:.2f}% against imposter-correct" in Page(unfolded).text
+    assert "good is better than the next best, poor" in unfolded
+    assert "This speech is synthetic" in unfolded
+    assert (unfolded.count("<img"), unfolded.count("<table")) == (1, 1)
+
+
+def test_login_leads_with_its_rates_and_its_caveat(render, summary, trials, systems):
+    good, poor = summary.systems
+    login = replace(good, name="login", caveat="There are too few peers.")
+    text = Page(render(replace(summary, systems=[poor, login])).unfolded).text
+    rejected = np.mean(systems[0].score[trials.type == 0] < 0.5)
+    accepted = np.mean(systems[0].score[trials.type == 2] >= 0.5)
+    assert f"login at its own threshold rejects {rejected:.2%}" in text
+    assert f"{accepted:.2%} of imposter-correct" in text
+    assert login.caveat in text
 
 
 def test_users_text_stays_text_and_the_page_needs_no_other_file(render, summary):
-    page = render(replace(summary, name=MARKUP))
+    systems = [
+        replace(system, name=MARKUP + system.name, caveat=MARKUP) for system in summary.systems
+    ]
+    page = render(replace(summary, name=MARKUP, systems=systems))
     assert MARKUP in page.text
     assert "<b>wrong</b>" in page.text
     assert not page.tags & {"em", "script", "link"}

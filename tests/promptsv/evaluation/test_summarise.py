@@ -1,10 +1,16 @@
 import math
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from promptsv.evaluation.bootstrap import draw_speakers, paired_difference, paired_ratio
+from promptsv.evaluation.bootstrap import (
+    draw_speakers,
+    paired_difference,
+    paired_p_value,
+    paired_ratio,
+)
 from promptsv.evaluation.metrics import Costs, eer
 from promptsv.evaluation.scored import Speakers, SystemScores
 from promptsv.evaluation.summarise import summarise
@@ -65,6 +71,38 @@ def test_paired_comparison_tells_systems_apart_and_not_a_system_from_itself(summ
     good, poor = (np.array(s.curves["imposter-correct"].eers) for s in summary.systems)
     assert paired_difference(good, poor).high < 0 < paired_ratio(good, poor).high < 1
     assert (paired_difference(good, good).low, paired_ratio(good, good).low) == (0, 1)
+
+
+def test_p_values_are_small_as_often_as_they_say_when_systems_are_equally_good():
+    rng = np.random.default_rng(0)
+    model, utterance = np.indices((30, 40), np.int32).reshape(2, -1)
+    names, is_target = [str(index) for index in range(40)], utterance < 15
+    trials = TrialList(names[:30], names, model, utterance, type=np.where(is_target, 4, 5))
+    runs = (
+        SystemScores("", rng.normal(size=30)[model] + rng.normal(size=1200) + 2 * is_target)
+        for _ in range(40)
+    )
+    eers = [np.array(s.results[0].curve.eers) for s in summarise("", trials, runs, Costs()).systems]
+    p_values = np.array([paired_p_value(*pair) for pair in combinations(eers, 2)])
+    assert 0.01 < np.mean(p_values < 0.05) < 0.1
+    assert 0.35 < np.mean(p_values < 0.5) < 0.65
+    assert paired_p_value(eers[0], eers[0]) == 1
+
+
+def test_only_a_type_that_a_system_cannot_see_is_said_to_mean_nothing(trials, summary):
+    noise = np.random.default_rng(0).normal(size=(12, 240, 2))
+    systems = [
+        SystemScores("voice", noise[trials.model, trials.utterance, 0]),
+        SystemScores("words", noise[0, trials.utterance, trials.prompt]),
+        SystemScores("broken", np.zeros(len(trials))),
+    ]
+    found = [*summarise("", trials, systems, Costs()).systems, *summary.systems]
+    assert [{(r.type, r.note) for r in system.results if r.note} for system in found] == [
+        {("target-wrong", "ignores the prompt")},
+        {("imposter-correct", "ignores the speaker")},
+        *[set()] * 3,
+    ]
+    assert found[1].diagnosis.type == "target-wrong"
 
 
 def test_few_speakers_give_no_interval(trials, systems):

@@ -1,0 +1,55 @@
+"""Who speaks in the trials of a key, and to which group they belong, from two-column files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from promptsv.errors import InputError, Problem
+from promptsv.evaluation.scored import Speakers
+from promptsv.inputs.tables import SEPARATORS, Layout, read_columns, read_head, split_line
+from promptsv.inputs.trials import TrialList
+
+
+def read_speakers(path: Path, trials: TrialList) -> Speakers:
+    """The file names every test, or every model, or both.
+
+    A model that it does not name has the speaker of its target trials.
+    """
+    speaker_of = _read_pairs(path)
+    names_tests = any(test in speaker_of for test in trials.utterances)
+    _require(path, speaker_of, trials.utterances if names_tests else trials.models, "speaker")
+    targets = np.flatnonzero(trials.should_pass())
+    targets = targets[np.unique(trials.model[targets], return_index=True)[1]]
+    pairs = (trials.names(trial)[:2] for trial in targets.tolist())
+    of_model = {model: speaker_of[test] for model, test in pairs if test in speaker_of}
+    return Speakers.of(trials, of_model | speaker_of, speaker_of)
+
+
+def read_groups(path: Path, trials: TrialList, speakers: Speakers) -> TrialList:
+    """The trials, each in the group of its model's speaker."""
+    group_of = _read_pairs(path)
+    enrolled = np.flatnonzero(np.bincount(speakers.model))
+    _require(path, group_of, [speakers.names[speaker] for speaker in enrolled], "group")
+    groups, codes = np.unique([group_of[speakers.names[s]] for s in enrolled], return_inverse=True)
+    of_speaker = np.zeros(len(speakers.names), np.int32)
+    of_speaker[enrolled] = codes
+    return replace(trials, groups=groups.tolist(), group=of_speaker[speakers.model])
+
+
+def _read_pairs(path: Path) -> dict[str, str]:
+    """A header does no harm: it is an id that no trial has."""
+    head = read_head(path)
+    separator = max(SEPARATORS, key=lambda s: sum(len(split_line(row, s)) == 2 for row in head))
+    pairs: dict[str, str] = {}
+    for line, row in read_columns(path, Layout(separator, 0, 2, {"id": 0, "value": 1})).rows():
+        if row["value"] and pairs.setdefault(row["id"], row["value"]) != row["value"]:
+            what = f"{row['id']!r} has {pairs[row['id']]!r} on an earlier line"
+            raise InputError([Problem(path, line, what, "Give each id one line")])
+    return pairs
+
+
+def _require(path: Path, found: dict[str, str], ids: list[str], kind: str) -> None:
+    if missing := [name for name in ids if name not in found]:
+        what = f"{missing[0]!r} has no {kind} ({len(missing):,} of {len(ids):,} ids have none)"
+        raise InputError([Problem(path, None, what, f"Give each a line `ID {kind.upper()}`")])
