@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from promptsv.errors import Problem
+from promptsv.inputs.limits import MIN_BACKGROUND_SPEAKERS
 
 
 def check(
@@ -32,7 +33,16 @@ def check(
 
     def check_folder(folder: Path) -> list[Problem]:
         threads = min(os.cpu_count() or 1, 8)
-        return check_dataset(folder, background, lexicon, units, False, allow_commands, threads)
+        return check_dataset(
+            folder,
+            background,
+            lexicon,
+            units,
+            False,
+            allow_commands,
+            threads,
+            MIN_BACKGROUND_SPEAKERS,
+        )
 
     notes = _check_table(dataset, check_folder) if dataset.is_file() else check_folder(dataset)
     for note in notes:

@@ -1,7 +1,8 @@
-"""A user's own recordings: a table of audio, speaker and text, with gender and session optional."""
+"""A user's recordings: a table of audio and speaker, with text, gender and session optional."""
 
 import random
 import shutil
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from promptsv.corpora.recordings_table import Recordings, read_recordings
 from promptsv.corpora.writing import report_left_out
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs.dataset import Utterance, own_lexicon_file
+from promptsv.inputs.limits import MIN_BACKGROUND_SPEAKERS
 from promptsv.inputs.text import normalise
 
 _MOST_IMPOSTER_TESTS = 1000  # for each model, so that trials grow no faster than speakers
@@ -41,7 +43,11 @@ def prepare(source: Path, out: Path, options: Options) -> None:
     splits = {s: _enrollment_and_tests(sessions[s], options, rng) for s in sorted(evaluated)}
     models = _models(splits, table.genders, rng)
     tests = [test for _, own in splits.values() for test in own]
-    prompting = Prompting(_wrong_prompts(tests, table.utterances, rng))
+    if tests[0].text:
+        prompting = Prompting(_wrong_prompts(tests, table.utterances, rng))
+    else:
+        prompting = None
+        print(f"{source} has no column of texts, so the trials have no prompts.", file=sys.stderr)
     write_protocol(out, background, models, {"test": prompting}, table.genders)
     if lexicon := own_lexicon_file(source.parent):
         shutil.copyfile(lexicon, out / "lexicon.txt")
@@ -70,6 +76,9 @@ def _evaluated_speakers(
     share = options.background_percent / 100
     trained = max(round(len(sessions) * share), 1) if share else 0
     count = min(len(able), max(len(sessions) - trained, 2))
+    spare = sum(sum(map(len, own)) > 1 for own in sessions.values()) - MIN_BACKGROUND_SPEAKERS
+    if share and spare >= 2:
+        count = min(count, spare)
     if count < 2 or (share and count == len(sessions)):
         what = f"of its {len(sessions)} speakers, {len(able)} can both enroll and test"
         remedy = (

@@ -1,5 +1,6 @@
 """Reading the table of a user's own recordings."""
 
+import csv
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -7,14 +8,16 @@ from pathlib import Path
 
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs.clip import Clip
-from promptsv.inputs.dataset import GENDERS, Utterance, audio_path
+from promptsv.inputs.dataset import GENDERS, NO_GENDER, Utterance, audio_path
 from promptsv.inputs.problems import collected
 from promptsv.inputs.tables import read_table
 
 _ALIASES = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "wav", "audio_path"), "audio"),
-    **dict.fromkeys(("speaker_id", "speaker id", "spk"), "speaker"),
-    **dict.fromkeys(("transcript", "transcription", "sentence"), "text"),
+    **dict.fromkeys(("speaker_id", "speaker id", "spk", "spk_id", "client_id"), "speaker"),
+    **dict.fromkeys(
+        ("transcript", "transcription", "sentence", "prompt", "phrase", "words"), "text"
+    ),
     "sex": "gender",
     "session_id": "session",
 }
@@ -33,10 +36,9 @@ def read_recordings(path: Path) -> Recordings:
         raise PromptsvError(
             f"{path} is a folder. Give the CSV or TSV file that lists the recordings."
         )
-    table = read_table(path, ["audio", "speaker", "text"], ["gender", "session"], _ALIASES)
-    needed = ["audio", "speaker", "text"]
-    if "session" in table.columns and any(table.columns["session"].values):
-        needed.append("session")
+    table = read_table(path, ["audio", "speaker"], ["text", "gender", "session"], _ALIASES)
+    used = [name for name in ("text", "session") if name in table.columns]
+    needed = ["audio", "speaker", *(name for name in used if any(table.columns[name].values))]
     root = str(path.absolute().parent)
     read = Recordings([], {}, {})
     lines: dict[object, int] = {}  # of each id and each file
@@ -45,7 +47,7 @@ def read_recordings(path: Path) -> Recordings:
         for line, row in table.rows():
             faults = [(f"the {name} is missing", "Fill it in") for name in needed if not row[name]]
             name, speaker = ("_".join(row[column].split()) for column in ("audio", "speaker"))
-            file = Path(audio_path(row["audio"], root))
+            file = _audio_file(row["audio"], root)
             if row["audio"] and not _is_file(file):
                 faults.append((f"{file} does not exist", "Give a path from the table's folder"))
             first = min(lines.setdefault(name, line), lines.setdefault(file, line))
@@ -61,12 +63,19 @@ def read_recordings(path: Path) -> Recordings:
             faults += _note_gender(row.get("gender", ""), speaker, read.genders)
             problems += [Problem(path, line, *fault) for fault in faults]
             read.utterances.append(
-                Utterance(name, Clip(str(file)), speaker, row["text"], line, line)
+                Utterance(name, Clip(str(file)), speaker, row.get("text") or None, line, line)
             )
             if "session" in needed:
                 read.sessions[name] = row["session"].casefold()
     read.utterances.sort(key=lambda utterance: utterance.id)
     return read
+
+
+def _audio_file(cell: str, root: str) -> Path:
+    """Common Voice keeps its audio in clips/, and Windows parts folders with backslashes."""
+    forward = cell.replace("\\", "/")
+    places = (Path(audio_path(written, root)) for written in (cell, forward, f"clips/{cell}"))
+    return next(filter(_is_file, places), None) or Path(audio_path(cell, root))
 
 
 def _is_file(path: Path) -> bool:
@@ -78,7 +87,7 @@ def _is_file(path: Path) -> bool:
 
 def _note_gender(cell: str, speaker: str, genders: dict[str, str]) -> list[tuple[str, str]]:
     """Add the speaker's gender, or return the fault and its remedy."""
-    if not cell:
+    if cell.lower() in NO_GENDER:
         return []
     if cell.lower() not in GENDERS:
         return [(f"the gender {cell!r} is unknown", "Write m or f, or leave it empty")]
@@ -111,7 +120,9 @@ def traced_to_table(findings: list[Problem], dataset: Path, table: Path) -> list
         elif file.is_relative_to(dataset):
             entry = lines_of(file)[finding.line - 1] if finding.line else ""
             if file.parent.name == "trials" and entry:
-                line = by_text.get(entry.split("\t")[2])
+                _, test, prompt, *_ = next(csv.reader([entry], delimiter="\t"))
+                is_of_prompt = finding.what.startswith(("the word", "the text", "'"))
+                line = by_text.get(prompt) if is_of_prompt else by_id.get(test)
             else:
                 line = by_id.get(entry.partition(" ")[0])
             finding = replace(finding, file=table, line=line)

@@ -87,6 +87,9 @@ def _read(
     for opener in openers:
         with opener() as track:
             _check_shape(name, track.rate, track.channels)
+            if (clip.channel or 0) >= track.channels:
+                what = f"{name} has no channel {clip.channel}, but only {track.channels}"
+                raise AudioError(what, "Correct the fifth field in segments, which counts from 0")
             rate = rate or min(track.rate, _HIGHEST_KEPT_RATE)
             first = max(0, round((start - passed) * track.rate))
             last = math.inf if clip.end is None else round((end - passed) * track.rate)
@@ -96,7 +99,8 @@ def _read(
             # One sample too many shows that the limit is passed, and no more is decoded.
             allowed = math.floor((most_seconds - kept) * track.rate)
             span = _Span(name, first, int(min(last, first + allowed + 1)))
-            pieces.append(_resampled(_speech_of(span, track, opener), track.rate, rate))
+            blocks = _speech_of(span, track, opener, clip.channel)
+            pieces.append(_resampled(blocks, track.rate, rate))
             if span.count > allowed:
                 raise _too_long(name, f"over {most_seconds:g}", most_seconds)
             kept += span.count / track.rate
@@ -133,10 +137,12 @@ def _length(track: Track, opener: TrackOpener) -> int:
         return sum(map(len, again.blocks()))
 
 
-def _speech_of(span: _Span, track: Track, opener: TrackOpener) -> Iterator[np.ndarray]:
-    """The blocks of the channel that holds the speech."""
-    if track.channels == 1:
-        yield from (block[:, 0] for block in span.blocks(track))
+def _speech_of(
+    span: _Span, track: Track, opener: TrackOpener, channel: int | None
+) -> Iterator[np.ndarray]:
+    """The blocks of the given channel, or else of the one that holds the speech."""
+    if track.channels == 1 or channel is not None:
+        yield from (block[:, channel or 0] for block in span.blocks(track))
         return
     kept: list[np.ndarray] = []
 

@@ -1,15 +1,14 @@
 """Everything that can be found wrong with a dataset before any training."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs import limits
-from promptsv.inputs.audio import read_native, unusable_reason
-from promptsv.inputs.audio_error import AudioError
-from promptsv.inputs.check_trials import check_trial_list, first_prompt_lines
+from promptsv.inputs.check_audio import AudioSurvey
+from promptsv.inputs.check_trials import check_trial_list, first_prompt_lines, tests_in_enrollment
 from promptsv.inputs.dataset import (
     Utterance,
     enrollment_entries,
@@ -20,6 +19,7 @@ from promptsv.inputs.dataset import (
 )
 from promptsv.inputs.lexicon import Lexicon, choose_lexicon
 from promptsv.inputs.problems import capped
+from promptsv.inputs.shared_audio import AudioIndex
 from promptsv.inputs.trials import TrialList, read_trials
 from promptsv.unscorable import Unscorable
 
@@ -41,10 +41,12 @@ def check_dataset(
     keep_stress: bool = False,
     allow_commands: bool = False,
     threads: int = 1,
+    least_speakers: int = 0,
 ) -> list[Problem]:
     """Raise an InputError with all problems, or return the notes, which do not stop a run.
 
     `backgrounds` are the dataset folders whose background/ are combined; by default, this one's.
+    Together they must hold `least_speakers` with two usable recordings each.
     """
     if not folder.is_dir():
         raise PromptsvError(f"{folder} is not a folder. Give the path of a dataset.")
@@ -59,7 +61,10 @@ def check_dataset(
     enrollments = enrollment_entries(folder, found.problems)
     if ids_known:
         _check_enrollments(folder / "enrollments", enrollments, evaluation, found)
-    _check_disjoint(folder, background, evaluation, enrollments, found)
+    _check_speakers_apart(folder, background, evaluation, enrollments, found)
+    _check_transcribed(background, found)
+    training = [u for utterances in background.values() for u in utterances]
+    audio = AudioSurvey(threads, any(u.clip.is_segment for u in (*training, *evaluation.values())))
 
     enrolled = {u for _, ids in enrollments.values() for u in ids} & evaluation.keys()
     lexicon_file = lexicon_file or own_lexicon_file(sources[0])
@@ -72,24 +77,27 @@ def check_dataset(
         _check_transcripts(folder / "eval/text", transcribed, lexicon, found)
         trained = _phones_of({u.text for us in background.values() for u in us if u.text}, lexicon)
 
+    audio.add([*training, *(evaluation[u] for u in sorted(enrolled))])
     tested: set[str] = set()
     models = {model: ids for model, (_, ids) in enrollments.items()}
     for path in _trial_files(folder, found):
         if trials := _read_trials(path, found):
             tested.update(trials.utterances)
+            audio.add(evaluation[u] for u in trials.utterances if u in evaluation)
             if ids_known and models:
                 check_trial_list(path, trials, models, evaluation, found.problems, found.notes)
+                found.problems.extend(
+                    tests_in_enrollment(path, trials, models, evaluation, audio.contents)
+                )
             if lexicon:
                 _check_prompts(path, trials, lexicon, trained, found)
 
     for data_dir, utterances in background.items():
-        unusable = _check_audio(data_dir, utterances, threads, found)
-        if utterances and len(unusable) == len(utterances):
-            what, remedy = "no recording is usable", "Supply recordings that hold speech"
-            found.problems.append(Problem(data_dir / "wav.scp", None, what, remedy))
-        _note_unusable(data_dir, unusable, "It is left out of training", found)
+        _check_background_audio(data_dir, utterances, audio, found)
+        _check_audio_apart(folder, data_dir, utterances, evaluation, audio, found)
+    _check_speaker_count(background, audio, least_speakers, found)
     used = [u for u in evaluation.values() if u.id in enrolled or u.id in tested]
-    _check_evaluation_audio(folder, used, enrollments, tested, threads, found)
+    _check_evaluation_audio(folder, used, enrollments, tested, audio, found)
 
     if found.problems:
         raise InputError(capped(found.problems))
@@ -111,7 +119,7 @@ def _background(dataset: Path, allow_commands: bool, found: _Findings) -> list[U
         lacking = [u for u in utterances if getattr(u, value) is None]
         remedy = f"Give each background utterance a line with its id and its {value}"
         if lacking and len(lacking) == len(utterances):
-            if folder / name not in unreadable:
+            if folder / name not in unreadable and name != "text":
                 found.problems.append(Problem(folder / name, None, "is missing or empty", remedy))
         else:
             found.problems.extend(
@@ -119,6 +127,15 @@ def _background(dataset: Path, allow_commands: bool, found: _Findings) -> list[U
                 for u in lacking
             )
     return utterances
+
+
+def _check_transcribed(background: _Backgrounds, found: _Findings) -> None:
+    """A background may have no transcripts at all, but not lack those of one of its corpora."""
+    lacking = [d for d, own in background.items() if own and not any(u.text for u in own)]
+    if any(u.text for own in background.values() for u in own):
+        what = "is missing or empty, while another part of the background has transcripts"
+        remedy = "Add it, or leave this corpus out of the background"
+        found.problems.extend(Problem(d / "text", None, what, remedy) for d in lacking)
 
 
 def _check_enrollments(
@@ -138,7 +155,7 @@ def _check_enrollments(
             found.notes.append(Problem(path, line, what, "Check this line and eval/utt2spk"))
 
 
-def _check_disjoint(
+def _check_speakers_apart(
     folder: Path,
     background: _Backgrounds,
     evaluation: Mapping[str, Utterance],
@@ -157,24 +174,29 @@ def _check_disjoint(
             for speaker, place in places.items()
             if speaker in trained
         )
-        clips = {u.clip for u in utterances}
-        found.problems.extend(
-            Problem(
-                folder / "eval/wav.scp",
-                u.clip_line,
-                f"{u.clip} is also in {data_dir}",
-                "Keep each recording on one side",
-            )
-            for u in evaluation.values()
-            if u.clip in clips
-        )
+
+
+def _check_audio_apart(
+    folder: Path,
+    data_dir: Path,
+    training: Sequence[Utterance],
+    evaluation: Mapping[str, Utterance],
+    audio: AudioSurvey,
+    found: _Findings,
+) -> None:
+    index = AudioIndex(training, audio.contents)
+    for u in evaluation.values():
+        if twin := next(index.sharing(u.clip), None):
+            what = f"{u.clip} is also in {data_dir} ({u.id!r} holds audio of {twin.id!r})"
+            remedy = "Keep each recording on one side"
+            found.problems.append(Problem(folder / "eval/wav.scp", u.clip_line, what, remedy))
 
 
 def _lexicon(
     background: _Backgrounds, file: Path | None, units: str, keep_stress: bool, found: _Findings
 ) -> Lexicon | None:
     texts = [u.text for utterances in background.values() for u in utterances if u.text]
-    if not texts and (file is None or units == "words"):
+    if not texts:
         return None
     try:
         return choose_lexicon(file, texts, units, keep_stress)
@@ -252,22 +274,31 @@ def _read_trials(path: Path, found: _Findings) -> TrialList | None:
         return None
 
 
-def _check_audio(
-    data_dir: Path, utterances: Sequence[Utterance], threads: int, found: _Findings
-) -> dict[Utterance, Unscorable]:
-    """Decode every utterance, and return those that can be read but not used."""
+def _check_background_audio(
+    data_dir: Path, utterances: Sequence[Utterance], audio: AudioSurvey, found: _Findings
+) -> None:
+    found.problems.extend(audio.problems(data_dir, utterances))
+    unusable = audio.unusable(utterances)
+    if utterances and len(unusable) == len(utterances):
+        what, remedy = "no recording is usable", "Supply recordings that hold speech"
+        found.problems.append(Problem(data_dir / "wav.scp", None, what, remedy))
+    _note_unusable(data_dir, unusable, "It is left out of training", found)
 
-    def verdict(utterance: Utterance) -> Problem | Unscorable | None:
-        try:
-            return unusable_reason(*read_native(utterance.clip))
-        except AudioError as error:
-            return Problem(data_dir / "wav.scp", utterance.clip_line, error.what, error.remedy)
 
-    ordered = sorted(utterances, key=lambda u: u.clip_line or 0)
-    with ThreadPoolExecutor(threads) as pool:
-        verdicts = list(pool.map(verdict, ordered) if threads > 1 else map(verdict, ordered))
-    found.problems.extend(v for v in verdicts if isinstance(v, Problem))
-    return {u: v for u, v in zip(ordered, verdicts, strict=True) if isinstance(v, Unscorable)}
+def _check_speaker_count(
+    background: _Backgrounds, audio: AudioSurvey, least: int, found: _Findings
+) -> None:
+    training = [u for utterances in background.values() for u in utterances]
+    unusable = audio.unusable(training)
+    recordings = Counter(u.speaker for u in training if u not in unusable)
+    count = sum(number > 1 for number in recordings.values())
+    if recordings and None not in recordings and count < least:
+        what = (
+            f"the background has {count} speaker{'s' * (count != 1)} with two or more usable "
+            f"recordings, and the default systems need {least}"
+        )
+        remedy = "Add speakers (10 or more are advised), or run only the papers' systems"
+        found.problems.append(Problem(next(iter(background)) / "utt2spk", None, what, remedy))
 
 
 def _check_evaluation_audio(
@@ -275,10 +306,11 @@ def _check_evaluation_audio(
     used: Sequence[Utterance],
     enrollments: _Enrollments,
     tested: set[str],
-    threads: int,
+    audio: AudioSurvey,
     found: _Findings,
 ) -> None:
-    unusable = _check_audio(folder / "eval", used, threads, found)
+    found.problems.extend(audio.problems(folder / "eval", used))
+    unusable = audio.unusable(used)
     enrolled = {u for _, ids in enrollments.values() for u in ids}
     for role, effect in (
         (enrolled, "It is left out of enrollment"),

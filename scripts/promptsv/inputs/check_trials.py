@@ -8,6 +8,7 @@ import numpy as np
 from promptsv.errors import Problem
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import Utterance
+from promptsv.inputs.shared_audio import AudioIndex, Content
 from promptsv.inputs.tables import problems_at
 from promptsv.inputs.trials import TrialList, TrialType
 
@@ -36,13 +37,6 @@ def check_trial_list(
                 if name not in known
             ]
 
-    enrolled = _rows_testing_enrollment(trials, models, evaluation)
-    if len(enrolled):
-        model = trials.models[trials.model[enrolled[0]]]
-        test = trials.utterances[trials.utterance[enrolled[0]]]
-        what = f"the test recording {test!r} is also in the enrollment of {model!r}"
-        problems += at(enrolled, what, "Remove the trial, or enroll from other recordings")
-
     repeats, originals = _repeated_rows(trials)
     notes += at(repeats, "the trial repeats an earlier one", "It is scored and counted each time")
     if trials.type is not None:
@@ -70,25 +64,35 @@ def _first_lines(trials: TrialList, names: Sequence[str], codes: np.ndarray) -> 
     return {names[code]: trials.line(first[code]) for code in np.argsort(first).tolist()}
 
 
-def _rows_testing_enrollment(
-    trials: TrialList, models: Mapping[str, Sequence[str]], evaluation: Mapping[str, Utterance]
-) -> np.ndarray:
-    """Audio is compared, so that a second id for the same recording is found too."""
-    codes: dict[Clip, list[int]] = {}
-    for code, name in enumerate(trials.utterances):
-        if name in evaluation:
-            codes.setdefault(evaluation[name].clip, []).append(code)
-    forbidden = [
-        model * len(trials.utterances) + code
+def tests_in_enrollment(
+    path: Path,
+    trials: TrialList,
+    models: Mapping[str, Sequence[str]],
+    evaluation: Mapping[str, Utterance],
+    contents: Mapping[Clip, Content],
+) -> list[Problem]:
+    """A problem if trials test a model on audio that it was enrolled from."""
+    codes = {name: code for code, name in enumerate(trials.utterances) if name in evaluation}
+    tests = AudioIndex((evaluation[name] for name in codes), contents)
+    forbidden = {
+        model * len(trials.utterances) + codes[test.id]: enrolled
         for model, name in enumerate(trials.models)
         for enrolled in models.get(name, ())
         if enrolled in evaluation
-        for code in codes.get(evaluation[enrolled].clip, ())
-    ]
+        for test in tests.sharing(evaluation[enrolled].clip)
+    }
     if not forbidden:
-        return np.zeros(0, int)
-    ordered, pairs = np.sort(forbidden), trials.pair_keys()
-    return np.flatnonzero(ordered.take(np.searchsorted(ordered, pairs), mode="clip") == pairs)
+        return []
+    ordered, pairs = np.sort(list(forbidden)), trials.pair_keys()
+    rows = np.flatnonzero(ordered.take(np.searchsorted(ordered, pairs), mode="clip") == pairs)
+    if not len(rows):
+        return []
+    model, test, _ = trials.names(rows[0])
+    what = f"the test recording {test!r} is also in the enrollment of {model!r}"
+    if (enrolled := forbidden[pairs[rows[0]]]) != test:
+        what += f", as {enrolled!r} holds its audio"
+    remedy = "Remove the trial, or enroll from other recordings"
+    return problems_at(path, _lines(trials, rows), what, remedy)
 
 
 def _repeated_rows(trials: TrialList) -> tuple[np.ndarray, np.ndarray]:

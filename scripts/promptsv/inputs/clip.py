@@ -11,6 +11,7 @@ class Clip:
     command: str | None = None
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None  # from 0; by default, the one that holds the speech
 
     @property
     def is_segment(self) -> bool:

@@ -63,18 +63,29 @@ _recent = _Recent()
 @contextmanager
 def tracks_of(clip: Clip) -> Iterator[list[TrackOpener]]:
     """For a segment, every track can seek, and several tracks each promise their exact length."""
-    name = str(clip)
+    if clip.is_segment:
+        with _named_failures(clip), _tracks_of_segment(clip) as openers:
+            yield openers
+    else:
+        with open_source(clip) as file:
+            yield openers_of(str(clip), file, layout_of(str(clip), file, _may_be_raw(clip)))
+
+
+@contextmanager
+def open_source(clip: Clip) -> Iterator[BinaryIO]:
+    """The bytes of the clip's file or command, as a file that can seek."""
+    with _named_failures(clip), _open(clip) as file:
+        yield file
+
+
+@contextmanager
+def _named_failures(clip: Clip) -> Iterator[None]:
     try:
-        if clip.is_segment:
-            with _tracks_of_segment(clip) as openers:
-                yield openers
-        else:
-            with _open(clip) as file:
-                yield openers_of(name, file, layout_of(name, file, _may_be_raw(clip)))
+        yield
     except FileNotFoundError:
-        raise AudioError(f"{name} does not exist", "Correct the path") from None
+        raise AudioError(f"{clip} does not exist", "Correct the path") from None
     except OSError as error:
-        raise AudioError(f"{name} cannot be read ({error.strerror})", "Check the path") from None
+        raise AudioError(f"{clip} cannot be read ({error.strerror})", "Check the path") from None
 
 
 @contextmanager

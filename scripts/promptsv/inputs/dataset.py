@@ -5,18 +5,28 @@ adds them there instead and returns what it could read.
 """
 
 import math
+import os
 import shlex
+import unicodedata
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from promptsv.errors import InputError, Problem
+from promptsv.errors import Problem
 from promptsv.inputs.clip import Clip
-from promptsv.inputs.lines import Entry, read_entries
+from promptsv.inputs.lines import Entry, composed, read_entries
 from promptsv.inputs.problems import collected
 
 SYNTHETIC_MARKER = "synthetic"
-GENDERS = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
+GENDERS = {
+    **dict.fromkeys(("m", "male", "man", "male_masculine"), "m"),
+    **dict.fromkeys(("f", "female", "woman", "female_feminine"), "f"),
+}
+NO_GENDER = (
+    *("", "-", "?", "u", "na", "n/a", "none", "unknown", "unspecified", "do_not_wish_to_say"),
+    *("other", "diverse", "non-binary", "nonbinary", "intersex", "transgender"),
+)
 _TRIAL_SUFFIXES = (".tsv", ".csv", ".txt", "")
+_FOLDER_CLUTTER = ("desktop.ini", "thumbs.db", "readme.md")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +61,7 @@ def read_data_dir(
         utterances = []
         for key, (line, clip) in sorted(clips.items()):
             if clip is not None:
-                speaker = speakers[key].value or None if key in speakers else None
+                speaker = composed(speakers[key].value) or None if key in speakers else None
                 text = texts.get(key)
                 said, text_line = (text.value or None, text.line) if text else (None, None)
                 utterances.append(Utterance(key, clip, speaker, said, line, text_line))
@@ -65,7 +75,7 @@ def read_genders(folder: Path, problems: list[Problem] | None = None) -> dict[st
         for speaker, entry in _optional(path, found).items():
             if gender := GENDERS.get(entry.value.lower()):
                 genders[speaker] = gender
-            else:
+            elif entry.value.lower() not in NO_GENDER:
                 what = f"the gender {entry.value!r} is unknown"
                 found.append(Problem(path, entry.line, what, "Write m or f, or remove this line"))
     return genders
@@ -84,7 +94,7 @@ def enrollment_entries(
     """Each model's line number and utterance ids."""
     path, models = dataset / "enrollments", {}
     for model, entry in read_entries(path, problems).items():
-        utterances = sorted(entry.value.split())
+        utterances = sorted(composed(entry.value).split())
         if not utterances:
             remedy = "Write MODEL UTTERANCE UTTERANCE ..., with spaces between them"
             problems.append(Problem(path, entry.line, f"{model!r} has no utterance", remedy))
@@ -98,13 +108,21 @@ def enrollment_entries(
 def trial_lists(dataset: Path) -> dict[str, Path]:
     """The files of trials/ by their names without the suffix. Hidden and lock files are skipped."""
     lists: dict[str, Path] = {}
-    for path in sorted((dataset / "trials").glob("[!.~]*")):
-        if path.suffix.lower() not in _TRIAL_SUFFIXES or path.name.endswith("~") or path.is_dir():
-            continue
-        if path.stem in lists:
-            what = f"{lists[path.stem].name} has the same name"
-            raise InputError([Problem(path, None, what, "Rename or remove one of them")])
-        lists[path.stem] = path
+    with collected() as problems:
+        for path in sorted((dataset / "trials").glob("[!.~]*")):
+            if (
+                path.name.endswith(("~", "#"))
+                or path.name.lower() in _FOLDER_CLUTTER
+                or path.is_dir()
+            ):
+                continue
+            if path.suffix.lower() not in _TRIAL_SUFFIXES:
+                what = "this is not read as a trial list"
+                remedy = "Save it as text with the suffix .tsv, .csv or .txt, or move it elsewhere"
+                problems.append(Problem(path, None, what, remedy))
+            elif (other := lists.setdefault(composed(path.stem), path)) != path:
+                what = f"{other.name} has the same name"
+                problems.append(Problem(path, None, what, "Rename or remove one of them"))
     return lists
 
 
@@ -146,7 +164,18 @@ def audio_path(written: str, root: str) -> str:
         written = written[1:-1]
     if written.startswith("~/"):
         return f"{Path.home()}{written[1:]}"
-    return written if written.startswith("/") else f"{root}/{written}"
+    path = written if written.startswith("/") else f"{root}/{written}"
+    return path if written.isascii() else _as_on_disk(path)
+
+
+def _as_on_disk(path: str) -> str:
+    """Each folder's and the file's name in the Unicode form that it has here, if it is there."""
+    if os.path.lexists(path):
+        return path
+    parent, _, name = path.rpartition("/")
+    parent = _as_on_disk(parent) if not parent.isascii() else parent
+    forms = (f"{parent}/{unicodedata.normalize(form, name)}" for form in ("NFC", "NFD"))
+    return next(filter(os.path.lexists, forms), path)
 
 
 def _read_segments(path: Path, recordings: _Clips, problems: list[Problem]) -> _Clips:
@@ -154,19 +183,26 @@ def _read_segments(path: Path, recordings: _Clips, problems: list[Problem]) -> _
     for key, entry in read_entries(path, problems).items():
         clips[key] = entry.line, None
         try:
-            recording, start_text, end_text = entry.value.split()
+            recording, start_text, end_text, *rest = composed(entry.value).split()
             start, end = float(start_text), float(end_text)
+            (channel,) = map(int, rest) if rest else [None]
         except ValueError:
-            remedy = "Write UTTERANCE RECORDING START END, with times in seconds such as 1.25"
+            remedy = (
+                "Write UTTERANCE RECORDING START END [CHANNEL], with times in seconds such as 1.25"
+            )
             problems.append(Problem(path, entry.line, "this is not a segment", remedy))
             continue
         if not (0 <= start < math.inf and (start < end < math.inf or end == -1)):
             remedy = "Let it end after its start, or at -1 for the end of the recording"
             what = f"the segment runs from {start_text} to {end_text}"
             problems.append(Problem(path, entry.line, what, remedy))
+        elif (channel or 0) < 0:
+            what, remedy = f"the channel is {channel}", "Count the channels from 0"
+            problems.append(Problem(path, entry.line, what, remedy))
         elif recording in recordings:
             line, clip = recordings[recording]
-            clips[key] = line, clip and replace(clip, start=start, end=None if end == -1 else end)
+            until = None if end == -1 else end
+            clips[key] = line, clip and replace(clip, start=start, end=until, channel=channel)
         elif recordings:
             what = f"the recording {recording!r} is unknown"
             problems.append(Problem(path, entry.line, what, "Add it to wav.scp"))

@@ -12,3 +12,4 @@ MAX_COMMAND_SECONDS = 600
 MAX_JOINED_FILES = 1_000
 MAX_STREAM_BYTES = 128 << 20
 MAX_DECODED_BYTES = 16 << 30
+MIN_BACKGROUND_SPEAKERS = 4  # of the default systems, each with two recordings

@@ -1,5 +1,6 @@
 """Kaldi-style lists: one entry a line, an id first."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,11 @@ class Entry:
 
     line: int
     value: str
+
+
+def composed(name: str) -> str:
+    """One form for names that look alike: macOS writes an accent as a character of its own."""
+    return unicodedata.normalize("NFC", name)
 
 
 def numbered_lines(
@@ -39,7 +45,8 @@ def read_entries(path: Path, problems: list[Problem]) -> dict[str, Entry]:
     """Each id's entry, in the file's order. A repeated id is a problem."""
     entries: dict[str, Entry] = {}
     for number, line in numbered_lines(path, problems):
-        key, *rest = line.split(maxsplit=1)
+        written, *rest = line.split(maxsplit=1)
+        key = composed(written)
         if key in entries:
             what = f"the id {key!r} is also on line {entries[key].line}"
             problems.append(Problem(path, number, what, "Give each id one line"))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from promptsv.errors import InputError, Problem
+from promptsv.inputs.lines import composed
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -101,10 +102,13 @@ def find_header(
     for separator in SEPARATORS:
         for number, line in enumerate(head, 1):
             headings = [cell.casefold() for cell in split_line(line, separator)]
-            headings = [(aliases or {}).get(heading, heading) for heading in headings]
+            others = {
+                alias: name for alias, name in (aliases or {}).items() if name not in headings
+            }
+            written, headings = headings, [others.get(heading, heading) for heading in headings]
             if set(required) <= set(headings):
                 wanted = [*required, *optional]
-                _check_headings(path, number, headings, wanted)
+                _check_headings(path, number, written, headings, wanted)
                 positions = {name: headings.index(name) for name in wanted if name in headings}
                 return Layout(separator, number, len(headings), positions)
     return None
@@ -152,13 +156,21 @@ def read_cells(
 
 
 def to_column(cells: pa.ChunkedArray) -> Column:
-    """Sort the values of a dictionary-encoded column, so that row order does not affect them."""
+    """Sort the values of a dictionary-encoded column, so that row order does not affect them.
+
+    Values that differ only in Unicode form become one.
+    """
+    import pyarrow as pa
     import pyarrow.compute as pc
 
     merged = cells.unify_dictionaries().combine_chunks()
-    order = pc.sort_indices(merged.dictionary)
+    names, codes = merged.dictionary, merged.indices.to_numpy()
+    if not pc.all(pc.string_is_ascii(names)).as_py():
+        alike = pa.array(map(composed, names.to_pylist()), pa.string()).dictionary_encode()
+        names, codes = alike.dictionary, alike.indices.to_numpy()[codes]
+    order = pc.sort_indices(names)
     rank = np.argsort(order.to_numpy()).astype(np.int32)
-    return Column(merged.dictionary.take(order).to_pylist(), rank[merged.indices.to_numpy()])
+    return Column(names.take(order).to_pylist(), rank[codes])
 
 
 def write_rows(
@@ -210,12 +222,16 @@ def _open_text(path: Path) -> Iterator[TextIO]:
         raise InputError([Problem(path, None, what, "Check the path")]) from None
 
 
-def _check_headings(path: Path, line: int, headings: list[str], wanted: list[str]) -> None:
-    problems = [
-        Problem(path, line, f"two columns are named {name!r}", "Remove one")
-        for name in wanted
-        if headings.count(name) > 1
-    ]
+def _check_headings(
+    path: Path, line: int, written: list[str], headings: list[str], wanted: list[str]
+) -> None:
+    problems = []
+    for name in wanted:
+        places = [place for place, heading in enumerate(headings) if heading == name]
+        if len(places) > 1:
+            which = " and ".join(f"{written[place]!r} in column {place + 1}" for place in places)
+            what = f"two columns are named {name!r} or mean it ({which})"
+            problems.append(Problem(path, line, what, "Remove or rename one"))
     absent = [name for name in wanted if name not in headings]
     for heading in headings:
         if heading not in wanted and (close := difflib.get_close_matches(heading, absent, 1, 0.8)):
@@ -275,6 +291,9 @@ def _parse_block(
         text = _single_spaces(text)
     elif '"' in text:  # as in: a, "b, c"
         text = re.sub(f'{layout.separator} +"', f'{layout.separator}"', text)
+    runs_on: list[int] = []
+    if '"' in text and layout.separator != SPACES:
+        text, runs_on = _without_stray_quotes(text, layout.separator)
     table, overlong = _split_rows(text, layout)
     lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
     problems = []
@@ -287,7 +306,8 @@ def _parse_block(
             runaway |= pc.match_substring_regex(column, whole_row).to_numpy()
         lines += np.cumsum(breaks, dtype=np.int32) - breaks
         what = "a quotation mark opens a cell that runs on over the next rows"
-        problems += problems_at(path, lines[runaway], what, "Close or remove it")
+        faulty = np.union1d(lines[runaway], first_line + np.array(runs_on, int))
+        problems += problems_at(path, faulty, what, "Close or remove it")
     what = f"the row has more than {layout.width} cells"
     remedy = "Remove the extra cells, or put quotation marks around one that holds the separator"
     problems += problems_at(path, lines[overlong], what, remedy)
@@ -296,6 +316,38 @@ def _parse_block(
     filled = np.any([pc.binary_length(column).to_numpy() > 0 for column in columns], axis=0)
     table = pa.table(columns, names=table.column_names)
     return table if filled.all() else table.filter(filled), lines[filled], problems
+
+
+def _without_stray_quotes(text: str, separator: str) -> tuple[str, list[int]]:
+    """Make text of a quotation mark that starts a cell but does not enclose it.
+
+    Between tabs, cells are seldom quoted, and so that is what the writer meant. With another
+    separator, an open quotation leaves the cell's end in doubt: its lines, from 0, are returned.
+    """
+    import pyarrow.compute as pc
+
+    end = f"[{separator}\n]"
+    in_order = f'^(?:(?:"(?:[^"\n]|"")*" *|[^"{separator}\n][^{separator}\n]*)?{end})*$'
+    if pc.match_substring_regex(text, in_order).as_py():
+        return text, []
+    on_one_line = re.compile('"(?:[^"\n]|"")*+"')
+    # A cell between tabs may hold a tab or a line break; with both, it has swallowed a row.
+    enclosed = (
+        f'{on_one_line.pattern}|"(?:[^"\t]|"")*+"' if separator == "\t" else '"(?:[^"]|"")*+"'
+    )
+    open_lines = []
+
+    def mended(cell: re.Match[str]) -> str:
+        if cell["stray"] is None:
+            return cell[0]
+        if separator != "\t":
+            if on_one_line.match(text, cell.start()):
+                return cell[0]
+            open_lines.append(cell.start())
+        return '"' + cell["stray"].replace('"', '""') + '"'
+
+    cells = f'(?:^|(?<={end}))(?:(?:{enclosed}) *(?={end})|(?P<stray>"[^{separator}\n]*))'
+    return re.sub(cells, mended, text), [text.count("\n", 0, at) for at in open_lines[:MAX_LISTED]]
 
 
 def _split_rows(text: str, layout: Layout) -> tuple[pa.Table, list[int]]:

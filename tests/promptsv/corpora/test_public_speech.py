@@ -13,16 +13,18 @@ from promptsv.corpora import benchmark, import_corpus, librispeech
 from promptsv.errors import InputError
 from promptsv.inputs.check import check_dataset
 from promptsv.inputs.text import DIGIT_NAMES
-from tests.promptsv.corpora.files import burst, entries, take, trial_rows, write_audio, write_files
+from tests.promptsv.corpora.files import entries, take, trial_rows, write_audio, write_files
 
 
 def test_arabic_digits_in_the_publishers_layout(tmp_path):
-    audio = write_audio(tmp_path / "one.wav", burst(0.1)).read_bytes()
+    one = tmp_path / "one.wav"
     files = {
-        f"repository-master/dataset/{word}/{speaker:08}_NO_{take:02}.wav": audio
+        f"repository-master/dataset/{word}/{speaker:08}_NO_{n:02}.wav": write_audio(
+            one, take(0.1)
+        ).read_bytes()
         for word in (*DIGIT_NAMES, "open")
         for speaker in (1, 2)
-        for take in range(1, 11)
+        for n in range(1, 11)
     }
     source, out = write_files(tmp_path / "source", files), tmp_path / "out"
     import_corpus("arabic-digits", source, out, {"task": "passphrases"})

@@ -14,6 +14,7 @@ from tests.promptsv.corpora.files import (
     burst,
     entries,
     shorten_sphere,
+    take,
     trial_rows,
     write_audio,
     write_files,
@@ -28,7 +29,7 @@ def rsr2015(tmp_path):
     for speaker in ("m050", "m051", "m120", "m133", "f047", "f100"):
         folder = root / "sph" / {"m": "male", "f": "female"}[speaker[0]] / speaker
         for name in ("01_007", "02_007", "02_011", "01_037", "02_037", "04_061", "02_064"):
-            write_audio(folder / f"{speaker}_{name}.sph", INTEGERS, format="NIST")
+            write_audio(folder / f"{speaker}_{name}.sph", take(0.25), format="NIST")
     files = {
         "infos/promptpart1.lst": "007,Green kettles, rarely\r\n011\tBlue pans\r\n",
         "infos/promptpart2.lst": "037,Lights on\n",
@@ -95,7 +96,10 @@ def test_rsr2015_names_an_absent_recording_and_an_absent_list(rsr2015, tmp_path)
 @pytest.fixture
 def reddots(tmp_path):
     names = ["11_m0001_31", "12_m0001_145", "13_m0001_31", "14_m0009_145"]
-    files = {f"pcm/{name[3:8]}/{name}.pcm": INTEGERS.tobytes() for name in names}
+    files = {
+        f"pcm/{name[3:8]}/{name}.pcm": (take(0.25) * 32768).astype("<i2").tobytes()
+        for name in names
+    }
     trials = "m0001_31,m0001/13_m0001_31,Y,N,N,N\nm0001_145,m0001/13_m0001_31,N,Y,N,N\n"
     files |= {
         "infos/script.txt": (
@@ -163,7 +167,7 @@ def test_aishell1_keeps_three_sets_of_speakers_apart(tmp_path, capsys, packed):
     wav, transcript = tmp_path / "data_aishell/wav", ""
     for speaker, split in speakers.items():
         for number in range(5):
-            write_audio(wav / split / speaker / f"BAC009{speaker}W{number}.wav", burst(3))
+            write_audio(wav / split / speaker / f"BAC009{speaker}W{number}.wav", take(3))
             transcript += f"BAC009{speaker}W{number} 你好 世界\n" * (number > 0)
         if packed:
             with tarfile.open(wav / f"{speaker}.tar.gz", "w:gz", compresslevel=1) as archive:

@@ -1,15 +1,17 @@
 import csv
 import io
 import random
+import unicodedata
 
 import pytest
 from typer.testing import CliRunner
 
 from promptsv.cli import app
 from promptsv.corpora import import_corpus
+from promptsv.corpora.recordings_table import read_recordings
 from promptsv.errors import InputError
 from promptsv.inputs.check import check_dataset
-from tests.promptsv.corpora.files import entries, trial_rows, write_audio
+from tests.promptsv.corpora.files import entries, take, trial_rows, write_audio
 
 HEADER = ["audio", "speaker", "text", "gender", "session"]
 SPEAKERS = ("007", "1", "13", "NA", "Zoë", "Ann Lee", "g", "h")
@@ -24,7 +26,7 @@ ROWS = [
 @pytest.fixture
 def save(tmp_path):
     for row in ROWS:
-        write_audio(tmp_path / row[0])
+        write_audio(tmp_path / row[0], take())
 
     def write(rows, top="", **dialect):
         text = io.StringIO()
@@ -105,3 +107,40 @@ def test_the_check_command_points_at_the_tables_own_lines(save):
     (table.parent / ROWS[5][0]).write_text("not audio")
     (problem,) = CliRunner().invoke(app, ["check", str(table)]).exception.problems
     assert (problem.file, problem.line) == (table, 7)
+
+
+def test_the_check_command_passes_only_what_the_default_systems_can_train_on(save):
+    six = save([HEADER, *ROWS[:24]])
+    assert CliRunner().invoke(app, ["check", str(six)]).exit_code == 0
+    assert len(set(entries(imported(six, "six") / "background/utt2spk").values())) == 4
+    five = save([HEADER, *ROWS[:20]])
+    (problem,) = CliRunner().invoke(app, ["check", str(five)]).exception.problems
+    assert problem.file == five and "the default systems need 4" in problem.what
+
+
+@pytest.mark.parametrize("columns", [["audio", "speaker"], ["audio", "speaker", "text"]])
+def test_a_table_without_texts_gives_trials_without_prompts(save, columns):
+    dataset = imported(save([columns, *(row[:2] for row in ROWS)]), "out")
+    assert {row[2] for row in trial_rows(dataset / "trials/test.tsv")} == {"target", "nontarget"}
+    assert not (dataset / "background/text").exists()
+    assert check_dataset(dataset) == []
+
+
+def test_a_table_of_common_voice(tmp_path):
+    genders = ["male_masculine", "female_feminine", "do_not_wish_to_say", ""]
+    lines = ["client_id\tpath\tsentence_id\tsentence\tup_votes\tgender\tsegment"]
+    for speaker, gender in zip("abcd", genders, strict=True):
+        write_audio(tmp_path / f"clips/{speaker}.mp3")
+        lines.append(f'{speaker}\t{speaker}.mp3\t1\t"Come in, he said\t2\t{gender}\t')
+    (tmp_path / "validated.tsv").write_text("\n".join(lines))
+    table = read_recordings(tmp_path / "validated.tsv")
+    assert [(u.speaker, u.text) for u in table.utterances] == [
+        (speaker, '"Come in, he said') for speaker in "abcd"
+    ]
+    assert table.genders == {"a": "m", "b": "f"}
+
+
+def test_names_in_another_unicode_form_are_the_same_names(save):
+    clean = contents(imported(save([HEADER, *ROWS]), "clean"))
+    rows = [[unicodedata.normalize("NFD", cell) for cell in row] for row in ROWS[::2]]
+    assert contents(imported(save([HEADER, *rows, *ROWS[1::2]]), "mixed")) == clean

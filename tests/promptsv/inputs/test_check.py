@@ -1,9 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
+import soundfile
 
 from promptsv.errors import InputError
 from promptsv.inputs.check import check_dataset
-from tests.promptsv.corpora.files import burst, write_audio, write_files
+from tests.promptsv.corpora.files import burst, take, write_audio, write_files
 
 HEADER = "model\tutterance\tprompt\ttype\n"
 FILES = {
@@ -21,7 +24,7 @@ FILES = {
 @pytest.fixture
 def dataset(tmp_path):
     for name in ("b1", "b2", "e1", "e2", "t1"):
-        write_audio(tmp_path / f"{name}.wav")
+        write_audio(tmp_path / f"{name}.wav", take(1))
     return write_files(tmp_path, FILES)
 
 
@@ -56,6 +59,7 @@ def test_a_sound_dataset_has_no_notes(dataset):
         ("trials/a.tsv", "m\tt1\t?\ttw", "trials/a.tsv, line 3: the text '?' has no words"),
         ("trials/a.tsv", "m\tt1\t1-2\ttw", "trials/a.tsv, line 3: the trial repeats an earlier"),
         ("trials/a.csv", "x", "trials/a.tsv: a.csv has the same name"),
+        ("trials/b.xlsx", "x", "trials/b.xlsx: this is not read as a trial list"),
         ("lexicon.txt", "one", "lexicon.txt, line 1: 'one' has no phones"),
     ],
 )
@@ -82,9 +86,58 @@ def test_faults_of_different_files_come_at_once(dataset):
     ]
 
 
-def test_an_enrollment_recording_is_found_under_another_id(dataset):
-    write_files(dataset, {"eval/wav.scp": "e1 e1.wav\ne2 e2.wav\nt1 e2.wav"})
-    assert "'t1' is also in the enrollment of 'm'" in problems_of(dataset)[0]
+@pytest.mark.parametrize(
+    ("original", "what"),
+    [("e2", "'t1' is also in the enrollment of 'm'"), ("b2", "is also in background")],
+)
+@pytest.mark.parametrize(
+    "source", ["{}.wav", "./{}.wav", "link.wav", "copy.wav", "copy.flac", "cat {}.wav |"]
+)
+def test_a_recording_is_found_under_any_other_name(dataset, original, what, source):
+    file = dataset / f"{original}.wav"
+    (dataset / "link.wav").symlink_to(file)
+    shutil.copy(file, dataset / "copy.wav")
+    write_audio(dataset / "copy.flac", soundfile.read(file, dtype="int16")[0], format="FLAC")
+    write_files(dataset, {"eval/wav.scp": f"e1 e1.wav\ne2 e2.wav\nt1 {source.format(original)}"})
+    (problem,) = problems_of(dataset, allow_commands=True)
+    assert what in problem
+
+
+@pytest.mark.parametrize(
+    ("test", "what"),
+    [
+        ("copy 0.5 1", None),
+        ("copy 0.45 1", None),
+        ("copy 0.2 1", "'t1' is also in the enrollment of 'm'"),
+        ("copy 0 -1", "'t1' is also in the enrollment of 'm'"),
+        ("trained 0.3 0.8", "b1.wav is also in background"),
+    ],
+)
+def test_segments_may_touch_but_not_overlap(dataset, test, what):
+    shutil.copy(dataset / "e2.wav", dataset / "copy.wav")
+    files = {
+        "eval/wav.scp": "r1 e1.wav\nr2 e2.wav\ncopy copy.wav\ntrained b1.wav",
+        "eval/segments": f"e1 r1 0 1\ne2 r2 0 0.5\nt1 {test}",
+    }
+    write_files(dataset, files)
+    assert what in problems_of(dataset)[0] if what else check_dataset(dataset) == []
+
+
+def test_two_sides_of_a_call_do_not_overlap(dataset):
+    write_audio(dataset / "call.wav", np.column_stack([take(1), take(1)]))
+    segments = "e1 r 0 1\ne2 call 0 1 0\nt1 call 0 1 1"
+    write_files(dataset, {"eval/wav.scp": "r e1.wav\ncall call.wav", "eval/segments": segments})
+    assert check_dataset(dataset) == []
+
+
+def test_a_background_needs_no_text(dataset):
+    (dataset / "background/text").unlink()
+    assert check_dataset(dataset) == []
+
+
+def test_too_few_background_speakers_are_a_problem_where_more_are_needed(dataset):
+    assert check_dataset(dataset, least_speakers=1) == []
+    assert "1 speaker with two or more" in problems_of(dataset, least_speakers=2)[0]
 
 
 def test_without_speakers_each_model_counts_as_one(dataset):

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from promptsv.errors import InputError
+from promptsv.errors import InputError, PromptsvError
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import (
@@ -12,7 +13,8 @@ from promptsv.inputs.dataset import (
     read_genders,
     trial_lists,
 )
-from tests.promptsv.corpora.files import write_audio, write_files
+from promptsv.inputs.trials import read_trials
+from tests.promptsv.corpora.files import burst, write_audio, write_files
 
 IDS = st.text("01379NAé名_-|.'", min_size=1, max_size=4)
 
@@ -87,3 +89,30 @@ def test_genders_enrollments_and_trial_lists(tmp_path):
     assert read_genders(tmp_path) == {"a": "m", "b": "f"}
     assert read_enrollments(tmp_path) == {"1": ("c",), "13": ("a", "b")}
     assert list(trial_lists(tmp_path)) == ["a", "b"]
+
+
+def test_the_fifth_field_of_a_segment_is_its_channel(tmp_path):
+    write_audio(tmp_path / "a.wav", np.column_stack([burst(), burst() / 4]))
+    files = {"wav.scp": "r a.wav", "segments": "u r 0 -1 0\nv r 0 -1 1\nw r 0 -1 2"}
+    first, second, third = (u.clip for u in read_data_dir(write_files(tmp_path / "eval", files)))
+    np.testing.assert_allclose(read_audio(first, 16_000), burst(), atol=1e-4)
+    np.testing.assert_allclose(read_audio(second, 16_000), burst() / 4, atol=1e-4)
+    with pytest.raises(PromptsvError, match="has no channel 2"):
+        read_audio(third, 16_000)
+
+
+def test_ids_and_paths_match_in_any_unicode_form(tmp_path):
+    composed, decomposed = "zo\u00eb", "zoe\u0308"
+    write_audio(tmp_path / decomposed)
+    files = {
+        "eval/wav.scp": f"{decomposed} {composed}",
+        "eval/utt2spk": f"{composed} {decomposed}",
+        "enrollments": f"{decomposed} {decomposed}",
+        "trials/a.tsv": f"model utterance\n{composed} {decomposed}\n{decomposed} {composed}",
+    }
+    assert read_data_dir(write_files(tmp_path, files) / "eval") == [
+        Utterance(composed, Clip(f"{tmp_path}/{decomposed}"), composed)
+    ]
+    assert read_enrollments(tmp_path) == {composed: (composed,)}
+    trials = read_trials(tmp_path / "trials/a.tsv")
+    assert trials.models == trials.utterances == [composed]

@@ -42,12 +42,30 @@ def test_every_way_of_saving_gives_the_same_cells_and_true_lines(tmp_path, conte
         ("id,text\n1,a\n\n2,b,c\n", "line 4: the row has more than 2 cells"),
         ('id,text\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark"),
         ('id,text\n1,a\n"2,b\n3,c\n', "line 3: a quotation mark"),
+        ('id,text,gender\n1,"a\n2,"b\n', "line 2: a quotation mark"),
         ("id,text\n1,é\n".encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_faults_are_named_with_their_line(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Come in, he said', '"Not yet, she said', "The last"],
+        ['"Come in', 'and sit down"', "The last"],
+        ['"Come in," he said', 'a 5" nail', '"'],
+    ],
+)
+def test_a_quotation_mark_that_quotes_no_cell_is_text_between_tabs(tmp_path, texts):
+    rows = read(tmp_path, "id\ttext\n" + "".join(f"a\t{text}\n" for text in texts))
+    assert [(line, row["text"]) for line, row in rows] == list(enumerate(texts, 2))
+
+
+def test_a_heading_wins_over_its_alias(tmp_path):
+    assert read(tmp_path, "name,id,text\nAnn,7,a\n") == [(2, {"id": "7", "text": "a"})]
 
 
 def test_lines_are_counted_across_blocks(tmp_path, monkeypatch):
