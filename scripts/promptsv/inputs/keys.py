@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from promptsv.errors import InputError, Problem
 from promptsv.inputs.tables import (
     SEPARATORS,
@@ -18,8 +16,8 @@ from promptsv.inputs.tables import (
 from promptsv.inputs.trials import TrialList, parse_type, trials_from_table
 
 HEADINGS = {
-    **dict.fromkeys(["modelid", "model-id", "model_id"], "model"),
-    **dict.fromkeys(["segmentid", "evaluation-file-id", "evaluation_file_id"], "utterance"),
+    **dict.fromkeys(["modelid", "model-id", "model_id", "enroll", "enrol", "enrollment"], "model"),
+    **dict.fromkeys(["segmentid", "evaluation-file-id", "evaluation_file_id", "test"], "utterance"),
     **dict.fromkeys(["targettype", "trial-type", "trial_type", "label", "key"], "type"),
     "llr": "score",
 }
@@ -50,12 +48,12 @@ def read_key(path: Path) -> Key:
 def first_rows(path: Path) -> tuple[str, list[list[str]]]:
     """The separator of a file without a header, and the first rows that are not blank.
 
-    Such a file has three or four columns, or else is taken to be separated by spaces.
+    Such a file has three columns or more, or else is taken to be separated by spaces.
     """
     head = read_head(path)
     for separator in SEPARATORS:
         rows = [row for line in head if any(row := split_line(line, separator))]
-        if 2 * sum(len(row) in (3, 4) for row in rows) > len(rows):
+        if 2 * sum(len(row) >= 3 for row in rows) > len(rows):
             break
     if not rows:
         raise InputError([Problem(path, None, "the file is empty", "Check the path")])
@@ -63,19 +61,25 @@ def first_rows(path: Path) -> tuple[str, list[list[str]]]:
 
 
 def _bare_layout(path: Path) -> Layout:
-    """Kaldi's `MODEL TEST target`, or VoxCeleb's `1 MODEL TEST`."""
+    """Kaldi's `MODEL TEST target`, with any other columns, or VoxCeleb's `1 MODEL TEST`."""
     separator, rows = first_rows(path)
-    rows = [row for row in rows if len(row) >= 3]
-    first, last = (np.array([parse_type(row[at]) is not None for row in rows]) for at in (0, 2))
-    if any(labelled and not row[2].isdigit() for labelled, row in zip(last, rows, strict=True)):
-        first[:] = False  # a word is surely a label, while `1` may be an id
-    if 2 * max(first.sum(), last.sum()) <= len(rows) or first.sum() == last.sum():
+    width = sorted(map(len, rows))[len(rows) // 2]
+    rows = [row for row in rows if len(row) >= width]
+    labels = [[row[at] for row in rows if parse_type(row[at]) is not None] for at in range(width)]
+    places = [at for at in range(width) if at != 1] if width >= 3 else []
+    # A word is surely a label, while `1` may be an id.
+    in_words = [at for at in places if at and not all(map(str.isdigit, labels[at]))]
+    places = in_words or [at for at in places if 2 * len(labels[at]) > len(rows)]
+    most = max((len(labels[at]) for at in places), default=0)
+    places = [at for at in places if len(labels[at]) == most]
+    if len(places) != 1:
         what = "it is not clear which column says whether a trial is a target"
+        if places:
+            what += f" ({' or '.join(f'column {at + 1}' for at in places)})"
         remedy = (
             "Write `MODEL UTTERANCE target` (or `nontarget`), `1 MODEL UTTERANCE` (or `0`), "
             "or a table with the header `model utterance type`"
         )
         raise InputError([Problem(path, None, what, remedy)])
-    label_first = first.sum() > last.sum()
-    order = ["type", "model", "utterance"] if label_first else ["model", "utterance", "type"]
-    return Layout(separator, 0, 3, {name: position for position, name in enumerate(order)})
+    model = int(places[0] == 0)
+    return Layout(separator, 0, width, {"model": model, "utterance": model + 1, "type": places[0]})

@@ -10,7 +10,15 @@ from pathlib import Path
 from promptsv.errors import PromptsvError
 from promptsv.inputs import english, limits, mandarin
 from promptsv.inputs.lexicon_file import read_lexicon_file
-from promptsv.inputs.text import DIGIT_NAMES, UNKNOWN_MARK, is_chinese, normalise
+from promptsv.inputs.text import (
+    DIGIT_NAMES,
+    DOTLESS_I,
+    DOTTED_I,
+    UNKNOWN_MARK,
+    is_chinese,
+    listed_words,
+    normalise,
+)
 
 type WordPronunciations = tuple[tuple[str, ...], ...]
 
@@ -59,7 +67,7 @@ class Lexicon:
 
     def words(self, text: str) -> tuple[str, ...]:
         """The text as this lexicon's words. Unknown ones stay, for `pronunciations` to refuse."""
-        words = [word for token in normalise(text) for word in self._spelled_out(token)]
+        words = [word for token in self._tokens(text) for word in self._spelled_out(token)]
         return self._compounded(words) if self.longest_entry > 1 else tuple(words)
 
     def pronunciations(self, word: str) -> WordPronunciations:
@@ -91,6 +99,21 @@ class Lexicon:
     def load(cls, path: Path) -> "Lexicon":
         fields = json.loads(path.read_bytes())
         return cls(**fields | {"phones": tuple(fields["phones"])})
+
+    @cached_property
+    def _dotless_tokens(self) -> set[str]:
+        return {token for word in self.entries if DOTLESS_I in word for token in word.split("-")}
+
+    def _tokens(self, text: str) -> Sequence[str]:
+        """A word with a capital I is read as Turkish if that finds it."""
+        tokens = normalise(text)
+        if "I" in text and self._dotless_tokens:
+            pairs = zip(normalise(text, turkish=True), tokens, strict=True)
+            tokens = tuple(
+                dotless if dotless in self._dotless_tokens else t for dotless, t in pairs
+            )
+        # Lower case keeps the capital's dot as a mark, as lexicons that were stored earlier do.
+        return [t if t in self.entries else t.replace(DOTTED_I.lower(), "i") for t in tokens]
 
     def _derived(self, word: str) -> list[str]:
         if self.source not in _LANGUAGES or len(word) > limits.MAX_WORD_CHARACTERS:
@@ -165,8 +188,8 @@ def choose_lexicon(
 
 def _whole_word_counts(texts: Counter[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for text, times in texts.items():
-        for token in normalise(text):
+    for tokens, times in zip(listed_words(texts), texts.values(), strict=True):
+        for token in tokens:
             for word in [DIGIT_NAMES[int(d)] for d in token] if token.isdecimal() else [token]:
                 counts[word] += times
     del counts[UNKNOWN_MARK]

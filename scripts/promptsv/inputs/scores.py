@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from promptsv.errors import InputError, Problem
-from promptsv.inputs.keys import HEADINGS, Key, first_rows
+from promptsv.inputs.keys import Key
+from promptsv.inputs.score_layout import NUMBER, score_layout
 from promptsv.inputs.tables import (
     MAX_LISTED,
-    SPACES,
     Column,
-    Layout,
-    find_header,
     read_cells,
     to_column,
     write_rows,
@@ -25,8 +21,6 @@ from promptsv.inputs.trials import TrialList
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def write_scores(path: Path, trials: TrialList, scores: np.ndarray) -> None:
@@ -41,7 +35,7 @@ def read_scores(path: Path, key: Key, allow_others: bool = False) -> np.ndarray:
     Lines are matched by (model, utterance), and a pair's score serves all its trials. Where pairs
     recur in both files, lines are matched by position. `allow_others` skips unknown pairs.
     """
-    cells, lines = read_cells(path, _layout(path), plain=["score"])
+    cells, lines = read_cells(path, score_layout(path, key), plain=["score"])
     scores = _numbers(cells["score"])
     if "model" in cells.column_names:
         trial_of_row, stand_in, problems = _match_by_name(path, cells, lines, key)
@@ -79,29 +73,6 @@ def read_scores(path: Path, key: Key, allow_others: bool = False) -> np.ndarray:
     return scores[row_of_trial]
 
 
-def _layout(path: Path) -> Layout:
-    """With a header; `MODEL TEST SCORE [LABEL]`; `SCORE MODEL TEST`; or the score alone."""
-    if layout := find_header(path, ["model", "utterance", "score"], ["side"], HEADINGS):
-        return layout
-    separator, rows = first_rows(path)
-    width = sorted(map(len, rows))[len(rows) // 2]
-    if width == 1:
-        layout = find_header(path, ["score"], aliases=HEADINGS)
-        return replace(layout, separator=SPACES) if layout else Layout(SPACES, 0, 1, {"score": 0})
-
-    def has_numbers(position: int) -> bool:
-        cells = [row[position].replace(",", ".") for row in rows if len(row) == width]
-        return any(re.match(_NUMBER, cell) for cell in cells)
-
-    if width == 3 and has_numbers(0) and not has_numbers(2):
-        return Layout(separator, 0, width, {"score": 0, "model": 1, "utterance": 2})
-    if width == 3 or (width == 4 and not has_numbers(3)):
-        return Layout(separator, 0, width, {"model": 0, "utterance": 1, "score": 2})
-    what = f"the lines have {width} fields, and it is not clear which is the score"
-    remedy = "Write `MODEL UTTERANCE SCORE`, or start with a header that names these columns"
-    raise InputError([Problem(path, None, what, remedy)])
-
-
 def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
     """NaN where a cell is no number. Commas are decimal marks if no cell has a point."""
     import pyarrow as pa
@@ -113,7 +84,7 @@ def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
         cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
         if not pc.any(pc.match_substring(cells, ".")).as_py():
             cells = pc.replace_substring(cells, ",", ".")
-        numbers = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "nan")
+        numbers = pc.if_else(pc.match_substring_regex(cells, NUMBER), cells, "nan")
         return numbers.cast(pa.float64()).to_numpy()
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from promptsv.errors import InputError, PromptsvError
 from promptsv.inputs.lexicon import Lexicon, UnknownWord, choose_lexicon
+from promptsv.inputs.text import DOTLESS_I, DOTTED_I
 
 DIGITS = ["Zero one two three four", "5-6-7-8-9"]
 
@@ -125,3 +126,39 @@ def test_a_saved_lexicon_says_background_words_without_cmudict(english, tmp_path
         [sys.executable, "-c", code, tmp_path / "saved.json"], text=True
     )
     assert printed == "(('K', 'AE', 'T'),) False\n"
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ","])
+def test_a_word_before_a_separator_may_hold_a_space(from_file, separator):
+    lexicon = from_file("xin|s i n\nchào|c a w\nxin chào|s i c a w\n".replace("|", separator))
+    assert lexicon.entries == {"xin": ["s i n"], "chào": ["c a w"], "xin-chào": ["s i c a w"]}
+    assert lexicon.words("Xin chào, xin") == ("xin-chào", "xin")
+
+
+@pytest.mark.parametrize(
+    "text", ["yr 1 r\nty t 1", "yr 1 1 r\nty 1 t 1", "yr 0.5 1 r\nty 1 0.1 1.0 2e-05 t 1"]
+)
+def test_a_phone_that_is_a_digit_is_no_probability(from_file, text):
+    assert from_file(text).entries == {"yr": ["1 r"], "ty": ["t 1"]}
+
+
+def turkish(text):
+    """Written here with 1 for the i without a dot, and J for the capital with one."""
+    return text.replace("1", DOTLESS_I).replace("J", DOTTED_I)
+
+
+@pytest.mark.parametrize("listed", ["iki alt1 k1r kir", "JKJ ALTI KIR KJR"])
+@pytest.mark.parametrize(
+    "said", ["iki alt1 k1r kir", "JKJ ALTI KIR KJR [NOISE]", "Jki Alt1 KIR Kir"]
+)
+def test_turkish_capitals_find_their_words(from_file, listed, said):
+    from_words = from_file("".join(f"{word} a\n" for word in turkish(listed).split()))
+    for lexicon in (from_words, choose_lexicon(None, [turkish(listed), turkish(said)])):
+        assert lexicon.words(turkish(said)) == tuple(turkish("iki alt1 k1r kir").split())
+        assert lexicon.vocabulary == tuple(turkish("alt1 iki kir k1r").split())
+
+
+def test_one_turkish_name_leaves_other_capitals_alone(from_file):
+    others = "".join(f"W{n} a\n" for n in range(2, 10) for _ in range(10))
+    lexicon = from_file(turkish("Jzmir a\nIT a\n") + others)
+    assert lexicon.faults(turkish("It it IT Jzmir izmir")) == []

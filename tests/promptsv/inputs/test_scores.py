@@ -7,6 +7,7 @@ from promptsv.inputs.scores import read_scores, write_scores
 
 KEY = "1 007 target\n1 NA nontarget\n13 007 nontarget\n"
 SCORES = "13 007 -2\n1 007 1.5\n1 NA 1e-1\n"
+NUMBERED = "0 1 target\n0 2 nontarget\n1 2 nontarget\n"
 RECURRING = "model\tutterance\tprompt\ttype\na\tb\tone\tTC\na\tb\ttwo\tTW\na\tc\tone\tIC\n"
 
 
@@ -41,6 +42,20 @@ def read(folder, key, scores):
             "modelid\tsegmentid\tside\tLLR\nm\ts\tb\t0.1\nm\ts\ta\t1.5\nn\ts\ta\t-2\n",
             id="NIST",
         ),
+        pytest.param(KEY, "13 007 0 -2\n1 007 1 1.5\n1 NA 0 .1\n", id="label before the score"),
+        pytest.param(KEY, "13 007 -2 0\n1 007 1.5 1\n1 NA .1 0\n", id="label after the score"),
+        pytest.param(KEY, "13 007 imp -2\n1 007 tgt 1.5\n1 NA imp .1\n", id="word before it"),
+        pytest.param(NUMBERED, "-2 1 2\n1.5 0 1\n.1 0 2\n", id="numbers, the score first"),
+        pytest.param(NUMBERED, "0 1 2 -2\n1 0 1 1.5\n0 0 2 .1\n", id="numbers, the label first"),
+        pytest.param(NUMBERED, "1 2 0 -2\n0 1 1 1.5\n0 2 0 .1\n", id="numbers, names first"),
+        pytest.param(
+            "".join(
+                f"{a} {b} alaw loc_tx bonafide {c} notrim eval\n"
+                for a, b, c in map(str.split, KEY.splitlines())
+            ),
+            SCORES,
+            id="ASVspoof",
+        ),
         pytest.param(RECURRING, "a b 1.5\na b 0.1\na c -2\n", id="recurring pairs"),
     ],
 )
@@ -62,7 +77,8 @@ def test_every_format_gives_the_same_labelled_scores(tmp_path, key, scores):
         (KEY, "\n", "the file is empty"),
         (RECURRING, "a b 1\na c 2\na b 3\n", "line 2: expected the score of trial a b"),
         (RECURRING, "a b 1\n", "trial a c .* has no score"),
-        ("1 a 0\n0 b 1\n", SCORES, "not clear which column"),
+        ("1 a 0\n0 b 1\n", SCORES, r"not clear which column .*\(column 1 or column 3\)"),
+        (KEY, SCORES.replace("\n", " 0.5\n"), r"may be in column 3 \('-2'\) or 4 \('0.5'\)"),
         ("model-id evaluation-file-id\nm e\n", "1\n", "no column says which trials are targets"),
     ],
 )
