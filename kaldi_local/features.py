@@ -25,6 +25,7 @@ class FrontEnd:
     rate: int
     mel_bins: int
     cepstra: int | None
+    options: str = ""  # further ones, as `recipe_files.read_mfcc_conf` has checked them
 
     def command(self) -> list[str]:
         """The program and its options, without the archives."""
@@ -32,6 +33,7 @@ class FrontEnd:
             f"--sample-frequency={self.rate}",
             f"--num-mel-bins={self.mel_bins}",
             "--dither=0",
+            *self.options.split(),
         ]
         if self.cepstra is None:
             return ["compute-fbank-feats", *shared]
@@ -95,3 +97,26 @@ def standardised(features: np.ndarray) -> np.ndarray:
     variance = np.einsum("td,td->d", centred, centred) / len(features)
     centred *= np.maximum(variance, _LEAST_VARIANCE) ** -0.5
     return centred
+
+
+@dataclass(frozen=True)
+class RecipeFeatures:
+    """The steps of Kaldi's recipes, but normalised over an utterance and never over a speaker.
+
+    `apply-cmvn`, then `add-deltas`, or with a matrix `splice-feats | transform-feats`.
+    """
+
+    norm_vars: bool
+    delta_order: int
+    left_context: int
+    right_context: int
+
+    def of(self, static: np.ndarray, transform: np.ndarray | None) -> np.ndarray:
+        normalised = standardised(static) if self.norm_vars else static - static.mean(axis=0)
+        if transform is None:
+            return with_deltas(normalised, self.delta_order)
+        context = np.arange(-self.left_context, self.right_context + 1)
+        rows = (np.arange(len(static))[:, None] + context).clip(0, len(static) - 1)
+        spliced = normalised[rows].reshape(len(static), -1)
+        linear, offset = np.hsplit(transform, [spliced.shape[1]])
+        return spliced @ linear.T + offset.sum(axis=1)

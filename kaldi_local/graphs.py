@@ -27,11 +27,13 @@ _FST_STATE = struct.Struct("<fq")  # final weight, arcs
 _FST_ARC = struct.Struct("<iifi")  # input, output, weight, next state
 
 
-def _fst(arcs: Sequence[Arc], finals: Sequence[int], entry_cost: float = 0) -> bytes:
+def _fst(
+    arcs: Sequence[Arc], finals: Sequence[int], entry_cost: float = 0, silence: int = SILENCE
+) -> bytes:
     """An FST in OpenFst's binary format. It starts in state 0, which speech leaves at a cost."""
     leaving: list[list[bytes]] = [[] for _ in range(1 + max(max(arc[:2]) for arc in arcs))]
     for source, target, phone, label in arcs:
-        cost = entry_cost if source == 0 and phone != SILENCE else 0
+        cost = entry_cost if source == 0 and phone != silence else 0
         leaving[source].append(_FST_ARC.pack(phone, label, cost, target))
     parts = [_FST_TYPE, _FST_HEADER.pack(2, 0, 3, 0, len(leaving), 0)]
     for state, packed in enumerate(leaving):
@@ -53,16 +55,18 @@ def prompt_grammar(phones: PhoneSet, pronunciations: Pronunciations) -> bytes:
 
     States 2n and 2n + 1 lie before word n, without and with a silence.
     """
-    arcs: list[Arc] = [(2 * n, 2 * n + 1, SILENCE, 0) for n in range(len(pronunciations) + 1)]
+    arcs: list[Arc] = [
+        (2 * n, 2 * n + 1, phones.silence, 0) for n in range(len(pronunciations) + 1)
+    ]
     unused = 2 * len(pronunciations) + 2
     for n, alternatives in enumerate(pronunciations):
         for pronunciation in alternatives:
             sources = [2 * n, 2 * n + 1]
-            for position, phone in enumerate(pronunciation, 1):
+            for position, phone in enumerate(phones.numbers(pronunciation), 1):
                 target = 2 * n + 2
                 if position < len(pronunciation):
                     target, unused = unused, unused + 1
-                arcs += [(source, target, phones.ids[phone], 0) for source in sources]
+                arcs += [(source, target, phone, 0) for source in sources]
                 sources = [target]
     return _fst(arcs, [2 * len(pronunciations), 2 * len(pronunciations) + 1])
 
@@ -74,23 +78,23 @@ def loop_grammar(
 
     Unit n has the output label n + 1. Of several units that sound the same, the first is kept.
     """
-    arcs: list[Arc] = [(0, 0, SILENCE, 0)]
+    arcs: list[Arc] = [(0, 0, phones.silence, 0)]
     children: dict[tuple[int, int], int] = {}
     label_at: dict[int, int] = {}
     for label, alternatives in enumerate(units, 1):
         for pronunciation in alternatives:
             state = 0
-            for phone in pronunciation:
-                state = children.setdefault((state, phones.ids[phone]), len(children) + 1)
+            for phone in phones.numbers(pronunciation):
+                state = children.setdefault((state, phone), len(children) + 1)
             label_at.setdefault(state, label)
     arcs += [(source, target, phone, 0) for (source, phone), target in children.items()]
     arcs += [(state, 0, phones.unit_end, label) for state, label in label_at.items()]
-    return _fst(arcs, [0], unit_cost)
+    return _fst(arcs, [0], unit_cost, phones.silence)
 
 
 def compile_command(hmm: Hmm, grammars: Iterable[Buffer], *options: str) -> Command:
     """The program that turns an archive of grammars into one of graphs, on its standard output."""
-    symbols = range(SILENCE, hmm.phones.unit_end + 1)
+    symbols = range(1, hmm.phones.unit_end + 1)
     identity = _fst([(0, 0, symbol, symbol) for symbol in symbols], [0])
     return [
         "compile-train-graphs-fsts",

@@ -12,7 +12,6 @@ import numpy as np
 
 from kaldi_local.gaussians import Gaussians
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE
 from kaldi_local.runner import run
 from kaldi_local.statistics import Statistics
 
@@ -42,7 +41,8 @@ class RegressionTree:
 
 def regression_tree_text(hmm: Hmm, classes: int) -> str:
     """Silence is one class, and the Gaussians of speech are clustered into the others."""
-    options = ["--binary=false", f"--max-leaves={classes}", f"--sil-phones={SILENCE}"]
+    silences = ":".join(map(str, sorted(hmm.phones.silences)))
+    options = ["--binary=false", f"--max-leaves={classes}", f"--sil-phones={silences}"]
     return run(["gmm-make-regtree", *options, hmm.model, "-"]).decode()
 
 

@@ -3,16 +3,17 @@
 import io
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from kaldi_local.features import standardised, with_deltas
+from kaldi_local.features import RecipeFeatures, standardised, with_deltas
 from kaldi_local.gaussians import Gaussians, read_gaussians
 from kaldi_local.phones import SILENCE, PhoneSet
+from kaldi_local.transitions import Transitions
 
 type Transform = np.ndarray | None  # MLLT: [dimensions, dimensions]
 
@@ -31,13 +32,16 @@ class Hmm:
     phones: PhoneSet
     cepstra: int
     transform: Transform = None
+    recipe_features: RecipeFeatures | None = None  # those of a model from elsewhere
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = json.loads((folder / "model.json").read_bytes())
-        phones = PhoneSet(tuple(stored["phones"]), stored["states"])
+        table = tuple(stored.get("symbols", ())), tuple(stored.get("silences", [SILENCE]))
+        phones = PhoneSet(tuple(stored["phones"]), stored["states"], *table)
         transform = stored.get("transform") and np.array(stored["transform"], np.float32)
-        return cls(folder, phones, stored["cepstra"], transform)
+        features = RecipeFeatures(**stored["features"]) if "features" in stored else None
+        return cls(folder, phones, stored["cepstra"], transform, features)
 
     def save_settings(self) -> None:
         stored = {
@@ -46,6 +50,9 @@ class Hmm:
             "cepstra": self.cepstra,
             "transform": None if self.transform is None else self.transform.tolist(),
         }
+        if self.recipe_features:
+            stored["symbols"], stored["silences"] = self.phones.symbols, self.phones.silences
+            stored["features"] = asdict(self.recipe_features)
         (self.folder / "model.json").write_text(json.dumps(stored))
 
     @property
@@ -62,6 +69,8 @@ class Hmm:
 
     def features(self, static: np.ndarray) -> np.ndarray:
         """What the model sees of an utterance's static cepstra."""
+        if self.recipe_features:
+            return self.recipe_features.of(static, self.transform)
         return model_features(static, self.cepstra, self.transform)
 
     def log_likelihoods(self, static: np.ndarray) -> np.ndarray:
@@ -74,35 +83,33 @@ class Hmm:
         return read_gaussians(io.BytesIO(rest))
 
     @cached_property
-    def _transitions(self) -> np.ndarray:
-        """[3, transition ids]: phone, state and pdf. Ids start at 1, two for each state."""
-        _, _, rest = self.model.read_bytes().partition(b"<Triples> ")
-        numbers = np.frombuffer(rest[: rest.index(b"</Triples>")], "i1,<i4")["f1"]
-        return np.vstack([[0, 0, 0], numbers[1:].reshape(-1, 3).repeat(2, axis=0)]).T.copy()
+    def _transitions(self) -> Transitions:
+        return Transitions.parse(self.model.read_bytes())
 
     @property
     def phone_of(self) -> np.ndarray:
-        return self._transitions[0]
+        return self._transitions.phone
 
     @property
     def state_of(self) -> np.ndarray:
-        return self._transitions[1]
+        return self._transitions.state
 
     @property
     def pdf_of(self) -> np.ndarray:
-        return self._transitions[2]
+        return self._transitions.pdf
 
     @cached_property
     def is_voiced(self) -> np.ndarray:
-        return self.phone_of != SILENCE
+        return ~np.isin(self.phone_of, self.phones.silences)
 
     def phones_in(self, alignments: Iterable[np.ndarray]) -> set[str]:
         """The speech phones that any of the alignments passes through."""
         passed = np.zeros(self.phones.unit_end, bool)
         for alignment in alignments:
             passed[self.phone_of[alignment]] = True
-        return {name for name, number in self.phones.ids.items() if passed[number]}
+        return {name for number, name in self.phones.name_of.items() if passed[number]}
 
     def phone_starts(self, alignment: np.ndarray) -> np.ndarray:
         """The frames at which a phone begins. Kaldi puts a state's step before its self-loops."""
-        return np.flatnonzero((self.state_of[alignment] == 0) & (alignment % 2 == 0))
+        steps = ~self._transitions.is_self_loop[alignment]
+        return np.flatnonzero((self.state_of[alignment] == 0) & steps)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 SILENCE = 1
 SILENCE_STATES = 3
+POSITION_MARKS = ("_B", "_I", "_E", "_S")  # Kaldi's: begins, is inside, ends, or is the word
 
 type WordPronunciations = Sequence[Sequence[str]]  # one word's alternatives
 type Pronunciations = Sequence[WordPronunciations]  # a prompt's words
@@ -13,19 +14,47 @@ type Pronunciations = Sequence[WordPronunciations]  # a prompt's words
 
 @dataclass(frozen=True)
 class PhoneSet:
-    """Speech phones, numbered from 2. Kaldi sees only the numbers."""
+    """Speech phones, numbered from 2. Kaldi sees only the numbers.
+
+    A model from elsewhere has its own numbers: `symbols` is then its phones.txt, in which a phone
+    may have a symbol for each position in a word.
+    """
 
     names: tuple[str, ...]
     states: int
+    symbols: tuple[str, ...] = ()
+    silences: tuple[int, ...] = (SILENCE,)  # the optional silence, and then any noises
 
     @cached_property
     def ids(self) -> dict[str, int]:
+        if self.symbols:
+            return {symbol: number for number, symbol in enumerate(self.symbols)}
         return {name: number for number, name in enumerate(self.names, SILENCE + 1)}
+
+    @property
+    def silence(self) -> int:
+        return self.silences[0]
 
     @property
     def unit_end(self) -> int:
         """The disambiguation symbol that closes each unit of a loop."""
-        return SILENCE + len(self.names) + 1
+        return len(self.symbols) or SILENCE + len(self.names) + 1
+
+    def numbers(self, pronunciation: Sequence[str]) -> list[int]:
+        """The phones of one word."""
+        inner = len(pronunciation) - 2
+        marks = ["_S"] if inner < 0 else ["_B", *["_I"] * inner, "_E"]
+        ids = self.ids
+        return [ids.get(p) or ids[p + mark] for p, mark in zip(pronunciation, marks, strict=True)]
+
+    @cached_property
+    def name_of(self) -> dict[int, str]:
+        """The name of each speech phone's number, whatever its position in a word."""
+        return {
+            self.ids[name + mark]: name
+            for name in self.names
+            for mark in (("",) if name in self.ids else POSITION_MARKS)
+        }
 
     def topology(self) -> bytes:
         """Left-to-right HMMs: each state has a self-loop, then a step forward."""

@@ -59,3 +59,14 @@ def hmm_runs(datasets, results):
         name: HmmRun(folder, results / name, background_of(results, name))
         for name, folder in datasets.items()
     }
+
+
+@pytest.fixture(scope="session")
+def kaldi_recipe(datasets, tmp_path_factory):
+    """Kaldi's own models of the tiny sentences, as the `Stock` that trained them."""
+    from promptsv.inputs.lexicon import choose_lexicon
+    from tests.kaldi_recipe import train_recipe
+
+    lexicon = choose_lexicon(datasets["sentences"] / "lexicon.txt", [])
+    folder = tmp_path_factory.mktemp("recipe")
+    return train_recipe(folder, datasets["sentences"] / "background", lexicon)

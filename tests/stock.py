@@ -25,10 +25,11 @@ class Stock:
     folder: Path
     lexicon: object
     jobs: int = 1
+    silence: int = 1  # the optional one; speech phones come after it
 
     def __post_init__(self):
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.phone_ids = {phone: n for n, phone in enumerate(self.lexicon.phones, 2)}
+        self.phone_ids = {phone: n for n, phone in enumerate(self.lexicon.phones, self.silence + 1)}
         self.word_ids = {word: n for n, word in enumerate(self.lexicon.vocabulary, 1)}
 
     def sh(self, command):
@@ -70,8 +71,12 @@ class Stock:
 
     def make_lexicon(self, name="L.fst", words=None):
         """Optional silence between words. Naming the words adds disambiguation symbols."""
-        half, first_symbol = math.log(2), len(self.phone_ids) + 2
-        arcs, state, homophones = [f"0 1 0 0 {half}", f"0 1 1 0 {half}", "2 1 1 0"], 3, {}
+        half, first_symbol = math.log(2), len(self.phone_ids) + self.silence + 1
+        arcs, state, homophones = (
+            [f"0 1 0 0 {half}", f"0 1 {self.silence} 0 {half}", f"2 1 {self.silence} 0"],
+            3,
+            {},
+        )
         for word in words or self.word_ids:
             for way in self.lexicon.pronunciations(word):
                 symbols = [self.phone_ids[phone] for phone in way]
@@ -195,13 +200,15 @@ class Stock:
 
     def voiced_transitions(self):
         """Whether each transition id belongs to a speech phone."""
-        self.write("phones.txt", [f"{n} {n}" for n in range(len(self.phone_ids) + 2)])
+        self.write(
+            "phones.txt", [f"{n} {n}" for n in range(len(self.phone_ids) + self.silence + 1)]
+        )
         voiced = [False]
         for line in self.sh("show-transitions phones.txt final.mdl").splitlines():
             if line.startswith("Transition-state"):
                 phone = line.split()[4]
             else:
-                voiced.append(phone != "1")
+                voiced.append(int(phone) > self.silence)
         return np.array(voiced)
 
     def store_voiced_paths(self, paths):

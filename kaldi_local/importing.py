@@ -1,0 +1,132 @@
+"""Take a GMM-HMM that one of Kaldi's recipes trained as the background model."""
+
+import io
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kaldi_local import recipe_files
+from kaldi_local.archives import read_matrix
+from kaldi_local.errors import KaldiError
+from kaldi_local.features import RecipeFeatures
+from kaldi_local.graphs import compile_loop
+from kaldi_local.model import Hmm
+from kaldi_local.phones import POSITION_MARKS, PhoneSet
+from kaldi_local.runner import run
+
+_EXP_FILES = ("final.mdl", "final.alimdl", "tree", "final.mat", "phones.txt")
+_OPTION_FILES = ("cmvn_opts", "delta_opts", "splice_opts")
+_LANG_FILES = ("phones.txt", "phones/optional_silence.csl", "phones/silence.csl")
+
+
+@dataclass(frozen=True)
+class KaldiModel:
+    """A recipe's folders, such as exp/tri2b and data/lang, and its conf/mfcc.conf."""
+
+    exp: Path
+    lang: Path
+    mfcc_conf: Path
+
+    def files(self) -> list[Path]:
+        """All that an import reads."""
+        of_model = [self.exp / name for name in (*_EXP_FILES, *_OPTION_FILES)]
+        every = [*of_model, *(self.lang / name for name in _LANG_FILES), self.mfcc_conf]
+        return [path for path in every if path.exists()]
+
+
+def import_hmm(source: KaldiModel, phones: Sequence[str], folder: Path) -> Hmm:
+    """Copy the model into `folder`, for a lexicon that has these `phones`."""
+    # A speaker-adapted model expects transformed features, and comes with one that does not.
+    unadapted = source.exp / "final.alimdl"
+    model = unadapted if unadapted.exists() else source.exp / "final.mdl"
+    for path in (model, source.exp / "tree"):
+        if not path.is_file():
+            raise KaldiError(f"{path} does not exist. Name the folder of a trained Kaldi model.")
+    matrix = source.exp / "final.mat"
+    transform = None
+    if matrix.exists():
+        transform = read_matrix(io.BytesIO(_in_binary("copy-matrix", matrix, "a matrix")))
+    cepstra = recipe_files.read_mfcc_conf(source.mfcc_conf).cepstra or 0
+    hmm = Hmm(folder, _phone_set(source, phones), cepstra, transform, _features(source.exp))
+    folder.mkdir(parents=True, exist_ok=True)
+    hmm.model.write_bytes(_in_binary("gmm-copy", model, "a GMM-HMM"))
+    shutil.copyfile(source.exp / "tree", hmm.tree)
+    _check_features(hmm, source)
+    _check_phones(hmm, source)
+    hmm.save_settings()
+    return hmm
+
+
+def _in_binary(program: str, path: Path, kind: str) -> bytes:
+    try:
+        return run([program, path, "-"])
+    except KaldiError as error:
+        raise KaldiError(f"{path} is not {kind}. Use a mono or tri model. {error}") from None
+
+
+def _features(exp: Path) -> RecipeFeatures:
+    def options(name: str, allowed: Mapping[str, str]) -> dict[str, str]:
+        return recipe_files.read_options(exp / name, allowed) if (exp / name).exists() else {}
+
+    cmvn = options("cmvn_opts", recipe_files.CMVN_OPTIONS)
+    deltas = options("delta_opts", recipe_files.DELTA_OPTIONS)
+    splicing = options("splice_opts", recipe_files.SPLICE_OPTIONS)
+    return RecipeFeatures(
+        recipe_files.is_true(cmvn.get("norm-vars", "false")),
+        int(deltas.get("delta-order", 2)),
+        int(splicing.get("left-context", 4)),
+        int(splicing.get("right-context", 4)),
+    )
+
+
+def _phone_set(source: KaldiModel, phones: Sequence[str]) -> PhoneSet:
+    table, optional, every = (source.lang / name for name in _LANG_FILES)
+    symbols, own = recipe_files.read_phone_symbols(table), source.exp / "phones.txt"
+    if own.exists() and recipe_files.read_phone_symbols(own) != symbols:
+        raise KaldiError(f"{table} differs from {own}. Name the lang folder made for this model.")
+    known = set(symbols)
+    if missing := [
+        p for p in phones if not (p in known or {p + m for m in POSITION_MARKS} <= known)
+    ]:
+        raise KaldiError(
+            f"{table} lacks {len(missing)} phones of the lexicon, such as {missing[0]!r}. Give the "
+            "dataset the model's own `lexicon`, and `keep_stress: true` if it has stress marks."
+        )
+    silences = [*recipe_files.read_phone_list(optional), *recipe_files.read_phone_list(every)]
+    # Only training and the text model ask for the number of states.
+    return PhoneSet(tuple(phones), 0, symbols, tuple(dict.fromkeys(silences)))
+
+
+def _check_features(hmm: Hmm, source: KaldiModel) -> None:
+    features = hmm.recipe_features
+    assert features is not None
+    wanted, made = hmm.gaussians.means.shape[1], hmm.cepstra * (features.delta_order + 1)
+    fits = wanted == made
+    if hmm.transform is not None:
+        made = hmm.cepstra * (features.left_context + 1 + features.right_context)
+        fits = hmm.transform.shape in {(wanted, made), (wanted, made + 1)}
+        wanted = hmm.transform.shape[-1]
+    if not fits:
+        raise KaldiError(
+            f"The model in {source.exp} takes {wanted} features a frame, and {source.mfcc_conf} "
+            f"leads to {made}. Name the file that it was trained with. Pitch cannot be added."
+        )
+
+
+def _check_phones(hmm: Hmm, source: KaldiModel) -> None:
+    modelled = np.unique(hmm.phone_of).tolist()
+    if modelled != list(range(hmm.phones.unit_end)) or not set(hmm.phones.silences) < {*modelled}:
+        raise KaldiError(
+            f"The phones of {source.lang} are not those of the model in {source.exp}. "
+            "Name the lang folder made for this model."
+        )
+    try:
+        compile_loop(hmm, [[[phone]] for phone in hmm.phones.names[:8]])
+    except KaldiError as error:
+        tree = source.exp / "tree"
+        raise KaldiError(
+            f"{tree} does not fit the model. Use the one made with it. {error}"
+        ) from None
