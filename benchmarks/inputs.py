@@ -8,23 +8,22 @@ from benchmarks.timing import cpu_clock, usage_of
 from kaldi_local.features import FrontEnd, extract
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.dataset import read_data_dir
-from tests.promptsv.corpora.files import burst, write_audio, write_files
+from tests.promptsv.corpora.files import take, write_audio, write_files
 
 
 def write_rsr2015_part1(root):
     """The male evaluation task at its real size: 897 models by 10,260 tests, 9.2 million lines."""
-    audio = write_audio(root / "one.sph", burst(3), format="NIST")
     speakers = [f"m{number}" for number in range(101, 158)]
     sentences = range(1, 31)
 
     def recording(speaker, session, sentence):
         name = f"{speaker}/{speaker}_{session:02}_{sentence:03}.sph"
-        (root / "sph/male" / speaker).mkdir(parents=True, exist_ok=True)
-        (root / "sph/male" / name).hardlink_to(audio)
+        write_audio(root / "sph/male" / name, take(1), format="NIST")
         return name
 
-    for sentence in sentences:
-        recording("m001", 1, sentence)
+    for speaker in ("m001", "m002", "m003", "m004"):
+        for sentence in sentences:
+            recording(speaker, 1, sentence)
     tests = [
         (s, n, recording(s, k, n)) for s in speakers for k in (2, 3, 5, 6, 8, 9) for n in sentences
     ]

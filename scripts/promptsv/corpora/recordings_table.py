@@ -9,6 +9,7 @@ from pathlib import Path
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import GENDERS, NO_GENDER, Utterance, audio_path
+from promptsv.inputs.lines import loosely
 from promptsv.inputs.problems import collected
 from promptsv.inputs.tables import read_table
 
@@ -55,7 +56,7 @@ def read_recordings(path: Path) -> Recordings:
                 faults.append(
                     (f"{row['audio']} is also on line {first}", "List each recording once")
                 )
-            if (spelling := spellings.setdefault(speaker.casefold(), speaker)) != speaker:
+            if (spelling := spellings.setdefault(loosely(speaker), speaker)) != speaker:
                 what = f"the speaker {speaker!r} is written {spelling!r} elsewhere"
                 faults.append(
                     (what, "Spell each speaker one way, and different people differently")

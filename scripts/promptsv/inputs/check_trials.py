@@ -8,6 +8,7 @@ import numpy as np
 from promptsv.errors import Problem
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import Utterance
+from promptsv.inputs.lines import loosely
 from promptsv.inputs.shared_audio import AudioIndex, Content
 from promptsv.inputs.tables import problems_at
 from promptsv.inputs.trials import TrialList, TrialType
@@ -36,6 +37,13 @@ def check_trial_list(
                 for name, line in _first_lines(trials, names, codes).items()
                 if name not in known
             ]
+
+    if trials.groups and trials.group is not None:
+        spellings: dict[str, str] = {}
+        for group, line in _first_lines(trials, trials.groups, trials.group).items():
+            if (spelling := spellings.setdefault(loosely(group), group)) != group:
+                what = f"the group {group!r} is written {spelling!r} elsewhere"
+                notes.append(Problem(path, line, what, "They are reported apart"))
 
     repeats, originals = _repeated_rows(trials)
     notes += at(repeats, "the trial repeats an earlier one", "It is scored and counted each time")

@@ -16,6 +16,10 @@ _SLACK_BYTES = 128  # some writers count the header as audio
 _TAG_BYTES = 1024  # less than this after the audio is a tag or padding
 _SEARCH_BYTES = 1 << 20
 _NAME = re.compile(rb"[ -~\xa9]{4}")
+_WAV_FORMAT = struct.Struct("<HHI4xHH8xH")
+_INTEGERS, _EXTENSIBLE = 1, 0xFFFE
+_ID3 = re.compile(rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}")
+_FRAME = re.compile(rb"\xff[\xe2-\xfd]")  # of MP3 or AAC
 _MATROSKA = rb"\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86]"
 _MP4 = rb".{4}ftyp"
 _MP3_FRAME_COUNT = re.compile(
@@ -37,19 +41,18 @@ class Pcm:
 
 @dataclass(frozen=True)
 class Part:
-    """The bytes of one recording. Those from `end` to `next` hold no audio."""
+    """The bytes of one recording."""
 
     start: int
     end: int  # beyond the file's end if that was cut short
-    next: int
     pcm: Pcm | None = None
 
 
 class Window(io.RawIOBase):
     """A range of a file's bytes as a file. It has no name, which FFmpeg could take for a hint."""
 
-    def __init__(self, file: BinaryIO, start: int, end: int, seekable: bool = True) -> None:
-        self._file, self._start, self._seekable = file, start, seekable
+    def __init__(self, file: BinaryIO, start: int, end: int) -> None:
+        self._file, self._start = file, start
         self._position, self.size = 0, end - start
 
     def at(self, offset: int, count: int) -> bytes:
@@ -76,38 +79,43 @@ class Window(io.RawIOBase):
         return True
 
     def seekable(self) -> bool:
-        return self._seekable
+        return True
 
 
 def parts_of(file: Window) -> Iterator[Part]:
-    """A format that states no sizes is one part, as are MP3 and AAC, which can be joined."""
-    start = 0
+    """Tags and padding between recordings belong to none. An unknown format is one part."""
+    start, is_first, is_tagged = 0, True, False
     while start < file.size:
         head = file.at(start, 32)
-        layout = next((find for signature, find in _LAYOUTS if signature.match(head)), None)
-        if layout is None and start:  # a tag or padding, which another recording may follow
-            start = _find(file, start, _ANY_SIGNATURE)
+        if _ID3.match(head):
+            start += 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1]))
+            padded = file.at(start, _SEARCH_BYTES)
+            if _FRAME.match(frames := padded.lstrip(b"\0")):
+                start += len(padded) - len(frames)
+            is_tagged = True
             continue
-        part = layout(file, start) if layout else _until(start, file.size)
-        yield part
-        start = max(part.next, start + 1)
+        layout = next((find for signature, find in _LAYOUTS if signature.match(head)), None)
+        if _FRAME.match(head) and (is_first or is_tagged):
+            layout = _until_next(_ID3.pattern)
+        is_tagged = False
+        if layout or is_first:
+            part = layout(file, start) if layout else Part(start, file.size)
+            yield part
+            start, is_first = max(part.end, start + 1), False
+        else:
+            start = _find(file, start, _ANY_SIGNATURE)
+    if is_first:
+        yield Part(0, max(start, file.size))
 
 
 def mp3_samples(file: Window) -> int:
     """At least how many samples the Xing or VBRI header of an MP3 file promises, if it has one."""
-    at = 0
-    while (tag := file.at(at, 10)).startswith(b"ID3"):
-        at += 10 + sum(byte << 7 * place for place, byte in enumerate(tag[:5:-1]))
-    found = _MP3_FRAME_COUNT.search(file.at(at, _TAG_BYTES))
+    found = _MP3_FRAME_COUNT.search(file.at(0, _TAG_BYTES))
     if not found:
         return 0
     is_mpeg1 = found[1][0] & 0x08
     padding = 3 * 1152  # which encoder and decoder add, and FFmpeg removes
     return max(0, int.from_bytes(found[2]) * (1152 if is_mpeg1 else 576) - padding)
-
-
-def _until(start: int, end: int) -> Part:
-    return Part(start, end, end)
 
 
 def _find(file: Window, after: int, signature: bytes) -> int:
@@ -119,7 +127,7 @@ def _find(file: Window, after: int, signature: bytes) -> int:
 
 
 def _until_next(signature: bytes) -> Callable[[Window, int], Part]:
-    return lambda file, start: _until(start, _find(file, start, signature))
+    return lambda file, start: Part(start, _find(file, start, signature))
 
 
 def _wav(file: Window, start: int) -> Part:
@@ -127,7 +135,7 @@ def _wav(file: Window, start: int) -> Part:
     at, chunks = start + 12, {}
     while (name := file.at(at, 4)) != b"data":
         if not _NAME.match(name):
-            return _until(start, file.size)
+            return Part(start, file.size)
         chunks[name], size = at + 8, file.number(at + 4, order)
         at += 8 + size + size % 2
     first, size = at + 8, file.number(at + 4, order)
@@ -138,36 +146,41 @@ def _wav(file: Window, start: int) -> Part:
     end = first + size
     if file.size < end <= file.size + _SLACK_BYTES:
         end = file.size
-    following = _after_chunks(file, end + size % 2, order) if end < file.size else end
-    if following == end + size % 2 and _is_more_audio(file, end, size):
-        end = following = _find(file, first - 1, _WAV)
+    elif end < file.size and _is_more_audio(file, start, end, size, order):
+        end = _find(file, first - 1, _WAV)
     pcm = None
     if order == "<I" and b"fmt " in chunks:
-        coding, channels, rate, frame_bytes, bits = struct.unpack(
-            "<HHI4xHH", file.at(chunks[b"fmt "], 16).ljust(16, b"\0")
-        )
-        if coding == 1 and bits == 16 and frame_bytes == 2 * channels > 0:
+        layout = file.at(chunks[b"fmt "], _WAV_FORMAT.size).ljust(_WAV_FORMAT.size, b"\0")
+        coding, channels, rate, frame_bytes, bits, extended = _WAV_FORMAT.unpack(layout)
+        coding = extended if coding == _EXTENSIBLE else coding
+        if coding == _INTEGERS and bits == 16 and frame_bytes == 2 * channels > 0:
             pcm = Pcm(first, rate, channels)
-        if frame_bytes and end <= file.size and coding in (1, 3, 0xFFFE):
-            end -= (end - first) % frame_bytes
-    return Part(start, end, following, pcm)
+    return Part(start, end, pcm)
 
 
-def _after_chunks(file: Window, at: int, order: str) -> int:
-    while _NAME.match(file.at(at, 4)) and not re.match(_WAV, file.at(at, 12), re.DOTALL):
-        size = file.number(at + 4, order)
-        if at + 8 + size > file.size:
-            break
-        at += 8 + size + size % 2
-    return at
-
-
-def _is_more_audio(file: Window, end: int, size: int) -> bool:
-    """A recorder that was stopped, or could not seek, leaves too small a size in the header."""
-    head = file.at(end + size % 2, 32)
-    if head.startswith((b"ID3", b"APETAG", b"LIST")) or any(s.match(head) for s, _ in _LAYOUTS):
+def _is_more_audio(file: Window, start: int, end: int, size: int, order: str) -> bool:
+    """A recorder that was stopped, or could not seek, leaves too small sizes in the header."""
+    after = file.at(end + size % 2, _TAG_BYTES)
+    if after.startswith((b"ID3", b"APETAG", b"LIST")) or any(s.match(after) for s, _ in _LAYOUTS):
         return False
-    return file.size - end > (_TAG_BYTES if size else 0)
+    is_whole_stale = start + file.number(start + 4, order) <= end + _SLACK_BYTES
+    is_sound = len(after) == _TAG_BYTES and any(after) and not _NAME.match(after)
+    return not size or (is_whole_stale and is_sound)
+
+
+def _sphere(file: Window, start: int) -> Part:
+    header = file.at(start, 1024)
+    fields = dict(re.findall(rb"\n(\w+) -\w+ +(\S+)", header))
+    numbers = [
+        fields.get(name, b"") for name in (b"sample_rate", b"channel_count", b"sample_count")
+    ]
+    is_plain = fields.get(b"sample_coding", b"pcm") == b"pcm" and header[8:16] == b"   1024\n"
+    is_plain &= (fields.get(b"sample_n_bytes"), fields.get(b"sample_byte_format")) == (b"2", b"01")
+    if is_plain and all(map(bytes.isdigit, numbers)):
+        rate, channels, count = map(int, numbers)
+        if channels and start + 1024 + 2 * channels * count == file.size:
+            return Part(start, file.size, Pcm(start + 1024, rate, channels))
+    return Part(start, _find(file, start, _SPHERE))
 
 
 def _mp4(file: Window, start: int) -> Part:
@@ -176,13 +189,13 @@ def _mp4(file: Window, start: int) -> Part:
         size = file.number(at, ">I")
         size = file.number(at + 8, ">Q") if size == 1 else size
         if size < 8:  # the last box may leave its size open
-            return _until(start, file.size)
+            return Part(start, file.size)
         if at + size > file.size and name not in (b"mdat", b"moov", b"moof"):
             break
         at += size
         if name == b"moof" and at + 8 > file.size:  # it describes samples that never come
             at += 8
-    return _until(start, at)
+    return Part(start, at)
 
 
 def _matroska(file: Window, start: int) -> Part:
@@ -193,9 +206,9 @@ def _matroska(file: Window, start: int) -> Part:
         unknown = (1 << 7 * width) - 1
         size = int.from_bytes(field[:width]) & unknown
         if size in (0, unknown):
-            return _until(start, _find(file, start, _MATROSKA))
+            return Part(start, _find(file, start, _MATROSKA))
         end += 4 + width + size
-    return _until(start, end)
+    return Part(start, end)
 
 
 def _ogg(file: Window, start: int) -> Part:
@@ -204,10 +217,10 @@ def _ogg(file: Window, start: int) -> Part:
         page = page.ljust(27, b"\0")
         opens_stream = bool(page[5] & 2)
         if opens_stream and has_begun:
-            return _until(start, at)
+            return Part(start, at)
         has_begun = not opens_stream
         at += 27 + page[26] + sum(page[27 : 27 + page[26]])
-    return _until(start, max(at, file.size))
+    return Part(start, max(at, file.size))
 
 
 def _caf(file: Window, start: int) -> Part:
@@ -215,14 +228,14 @@ def _caf(file: Window, start: int) -> Part:
     while _NAME.match(name := file.at(at, 4)) and name != b"caff":
         size = file.number(at + 4, ">q")
         if size < 0:
-            return _until(start, _find(file, start, rb"caff\0\x01\0\0"))
+            return Part(start, _find(file, start, rb"caff\0\x01\0\0"))
         at += 12 + size
-    return _until(start, at)
+    return Part(start, at)
 
 
 def _avi(file: Window, start: int) -> Part:
     size = 8 + file.number(start + 4, "<I")  # of the first of perhaps several chunks
-    return _until(start, max(start + size, file.size) if size < _STREAMED_BYTES else file.size)
+    return Part(start, max(start + size, file.size) if size < _STREAMED_BYTES else file.size)
 
 
 def _sized(size_of: Callable[[Window, int], int]) -> Callable[[Window, int], Part]:
@@ -232,7 +245,7 @@ def _sized(size_of: Callable[[Window, int], int]) -> Callable[[Window, int], Par
         size = size_of(file, start)
         is_known = _TAG_BYTES < size < _STREAMED_BYTES
         is_last = abs(start + size - file.size) <= _SLACK_BYTES
-        return _until(start, start + size if is_known and not is_last else file.size)
+        return Part(start, start + size if is_known and not is_last else file.size)
 
     return layout
 
@@ -251,7 +264,7 @@ _FLV = rb"FLV\x01[\x04\x05]\0\0\0\x09"
 _FINDERS = {
     _WAV: _wav,
     _FLAC: _until_next(_FLAC),
-    _SPHERE: _until_next(_SPHERE),
+    _SPHERE: _sphere,
     _AMR: _until_next(_AMR),
     _MP4: _mp4,
     _MATROSKA: _matroska,
@@ -265,4 +278,4 @@ _FINDERS = {
     rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11": _sized(_asf_size),
 }
 _LAYOUTS = [(re.compile(signature, re.DOTALL), find) for signature, find in _FINDERS.items()]
-_ANY_SIGNATURE = b"|".join(_FINDERS)
+_ANY_SIGNATURE = b"|".join([*_FINDERS, _ID3.pattern])

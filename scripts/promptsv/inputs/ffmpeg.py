@@ -14,7 +14,7 @@ from promptsv.inputs.containers import Window, mp3_samples
 # Playlists and other formats that name further files or addresses must never be added.
 _FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,eac3,flac,flv,gsm,ilbc,ircam,loas,matroska,mov,mp3,"
-    "mpeg,mpegts,nistsphere,ogg,qcp,shn,sox,tta,voc,w64,wav,wv"
+    "mpeg,mpegts,nistsphere,ogg,qcp,shn,sox,tta,w64,wav,wv"
 )
 _OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 _WAV_OPTIONS = {"ignore_length": "1"}  # the part ends where the audio does

@@ -21,6 +21,11 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def loosely(name: str) -> str:
+    """What a name has in common with the ways in which a slip of the hand may write it."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".,")
+
+
 def numbered_lines(
     path: Path, problems: list[Problem], errors: str = "strict"
 ) -> Iterator[tuple[int, str]]:

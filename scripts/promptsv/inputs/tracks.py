@@ -60,7 +60,7 @@ def layout_of(name: str, file: BinaryIO, may_be_raw: bool = False) -> tuple[Part
     file.seek(0, io.SEEK_END)
     whole = Window(file, 0, file.tell())
     if not whole.size or (may_be_raw and whole.at(0, 4) not in (b"RIFF", b"NIST")):
-        return (Part(0, whole.size, whole.size, _RAW),)
+        return (Part(0, whole.size, _RAW),)
     parts: list[Part] = []
     for part in parts_of(whole):
         if part.end > whole.size:

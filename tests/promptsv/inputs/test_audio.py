@@ -72,6 +72,11 @@ def seconds_of(data, most_seconds=600):
     return len(decode("it", io.BytesIO(data), RATE, most_seconds)) / RATE
 
 
+def write_to_bytes(samples, **options):
+    soundfile.write(file := io.BytesIO(), samples, RATE, **options)
+    return file.getvalue()
+
+
 SIZED = [
     ("wav", "pcm_s16le"),
     ("wav", "pcm_s24le"),
@@ -96,6 +101,7 @@ RECORDINGS = {
     **{f"piped {c} {codec}": encoded(c, codec, piped=True) for c, codec in SIZED[:8]},
     "safari": encoded("mp4", "aac", piped=True, options=FRAGMENTED),
     "aac": encoded("adts", "aac"),
+    "sphere": write_to_bytes(burst(2), format="NIST"),
     "amr": AMR_SILENCE,
     "shorten": shorten_sphere(np.tile(INTEGERS, 4)),
 }
@@ -107,7 +113,7 @@ def test_a_recording_is_read_whole_and_so_are_two_that_were_joined(kind):
     assert 3.92 <= seconds_of(2 * RECORDINGS[kind]) <= 4.26
 
 
-@pytest.mark.parametrize("kind", [*map(" ".join, SIZED), "safari", "shorten"])
+@pytest.mark.parametrize("kind", [*map(" ".join, SIZED), "safari", "shorten", "sphere"])
 def test_a_file_that_holds_less_than_it_promises_is_cut_short(kind):
     with pytest.raises(AudioError, match="it is cut short"):
         seconds_of(RECORDINGS[kind][: len(RECORDINGS[kind]) * 6 // 10])
@@ -142,6 +148,14 @@ def test_joined_files_may_differ_in_rate(container, codec):
 @pytest.mark.parametrize("kind", ["wav pcm_s16le", "flac flac", "mp3 libmp3lame", "ipod aac"])
 def test_a_tag_at_the_end_is_not_audio(kind):
     assert seconds_of(RECORDINGS[kind] + b"TAG".ljust(128)) == seconds_of(RECORDINGS[kind])
+
+
+@pytest.mark.parametrize("kind", ["wav pcm_s16le", "flac flac", "mp3 libmp3lame"])
+def test_a_cover_picture_before_each_joined_file_is_skipped(kind):
+    tagged = b"ID3\4\0\0\0\1\0\0" + np.random.default_rng(0).bytes(1 << 14) + RECORDINGS[kind]
+    assert seconds_of(2 * tagged) == 2 * seconds_of(RECORDINGS[kind])
+    with pytest.raises(AudioError, match="cut short"):
+        seconds_of(tagged + tagged[: -len(RECORDINGS[kind]) // 2])
 
 
 def test_a_flipped_bit_in_flac_is_found():
@@ -278,6 +292,11 @@ def test_a_wav_whose_header_was_never_completed_is_read_whole(tmp_path, size):
     data[4:8] = data[40:44] = size.to_bytes(4, "little")
     (tmp_path / "a.wav").write_bytes(data)
     np.testing.assert_array_equal(read(tmp_path / "a.wav") * 32768, INTEGERS)
+
+
+@pytest.mark.parametrize("tail", [bytes(4000), b"id3 " + 4000 * b"x", b"\x01"], ids=len)
+def test_padding_or_a_broken_chunk_after_a_wav_is_not_audio(tail):
+    assert seconds_of(RECORDINGS["wav pcm_s16le"] + tail) == 2
 
 
 def test_an_empty_file_has_no_speech(tmp_path):

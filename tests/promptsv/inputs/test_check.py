@@ -176,3 +176,9 @@ def test_other_backgrounds_stand_in_for_the_datasets_own(dataset):
         (dataset / name).rename(other / name)
     assert "there is no background folder" in problems_of(dataset)[0]
     assert check_dataset(dataset, [other]) == []
+
+
+def test_a_group_in_two_spellings_is_a_note(dataset):
+    write_files(dataset, {"trials/a.tsv": "model utterance prompt group\nm t1 1 men\nm t1 2 Men."})
+    (note,) = check_dataset(dataset)
+    assert (note.line, note.what) == (3, "the group 'Men.' is written 'men' elsewhere")
