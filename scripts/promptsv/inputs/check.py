@@ -1,14 +1,20 @@
 """Everything that can be found wrong with a dataset before any training."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from promptsv.errors import InputError, Problem, PromptsvError
-from promptsv.inputs import limits
 from promptsv.inputs.check_audio import AudioSurvey
-from promptsv.inputs.check_trials import check_trial_list, first_prompt_lines, tests_in_enrollment
+from promptsv.inputs.check_leaks import check_audio_apart, check_speakers_apart, tests_in_enrollment
+from promptsv.inputs.check_text import (
+    check_prompts,
+    check_transcribed,
+    check_transcripts,
+    checked_lexicon,
+    phones_of,
+)
+from promptsv.inputs.check_trials import check_trial_list
 from promptsv.inputs.dataset import (
     Utterance,
     enrollment_entries,
@@ -17,20 +23,10 @@ from promptsv.inputs.dataset import (
     read_genders,
     trial_lists,
 )
-from promptsv.inputs.lexicon import Lexicon, choose_lexicon
+from promptsv.inputs.findings import Backgrounds, Enrollments, Findings
 from promptsv.inputs.problems import capped
-from promptsv.inputs.shared_audio import AudioIndex
 from promptsv.inputs.trials import TrialList, read_trials
 from promptsv.unscorable import Unscorable
-
-type _Enrollments = Mapping[str, tuple[int, tuple[str, ...]]]
-type _Backgrounds = Mapping[Path, Sequence[Utterance]]  # by data directory
-
-
-@dataclass(frozen=True)
-class _Findings:
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[Problem] = field(default_factory=list)
 
 
 def check_dataset(
@@ -50,7 +46,7 @@ def check_dataset(
     """
     if not folder.is_dir():
         raise PromptsvError(f"{folder} is not a folder. Give the path of a dataset.")
-    found = _Findings()
+    found = Findings()
     sources = backgrounds or [folder]
     background = {s / "background": _background(s, allow_commands, found) for s in sources}
     evaluation = {u.id: u for u in read_data_dir(folder / "eval", allow_commands, found.problems)}
@@ -61,21 +57,21 @@ def check_dataset(
     enrollments = enrollment_entries(folder, found.problems)
     if ids_known:
         _check_enrollments(folder / "enrollments", enrollments, evaluation, found)
-    _check_speakers_apart(folder, background, evaluation, enrollments, found)
-    _check_transcribed(background, found)
+    check_speakers_apart(folder, background, evaluation, enrollments, found)
+    check_transcribed(background, found)
     training = [u for utterances in background.values() for u in utterances]
     audio = AudioSurvey(threads, any(u.clip.is_segment for u in (*training, *evaluation.values())))
 
     enrolled = {u for _, ids in enrollments.values() for u in ids} & evaluation.keys()
     lexicon_file = lexicon_file or own_lexicon_file(sources[0])
-    lexicon = _lexicon(background, lexicon_file, units, keep_stress, found)
+    lexicon = checked_lexicon(background, lexicon_file, units, keep_stress, found)
     trained: set[str] = set()
     if lexicon:
         for data_dir, utterances in background.items():
-            _check_transcripts(data_dir / "text", utterances, lexicon, found)
+            check_transcripts(data_dir / "text", utterances, lexicon, found)
         transcribed = [evaluation[u] for u in sorted(enrolled)]
-        _check_transcripts(folder / "eval/text", transcribed, lexicon, found)
-        trained = _phones_of({u.text for us in background.values() for u in us if u.text}, lexicon)
+        check_transcripts(folder / "eval/text", transcribed, lexicon, found)
+        trained = phones_of({u.text for us in background.values() for u in us if u.text}, lexicon)
 
     audio.add([*training, *(evaluation[u] for u in sorted(enrolled))])
     tested: set[str] = set()
@@ -90,11 +86,11 @@ def check_dataset(
                     tests_in_enrollment(path, trials, models, evaluation, audio.contents)
                 )
             if lexicon:
-                _check_prompts(path, trials, lexicon, trained, found)
+                check_prompts(path, trials, lexicon, trained, found)
 
     for data_dir, utterances in background.items():
         _check_background_audio(data_dir, utterances, audio, found)
-        _check_audio_apart(folder, data_dir, utterances, evaluation, audio, found)
+        check_audio_apart(folder, data_dir, utterances, evaluation, audio, found)
     _check_speaker_count(background, audio, least_speakers, found)
     used = [u for u in evaluation.values() if u.id in enrolled or u.id in tested]
     _check_evaluation_audio(folder, used, enrollments, tested, audio, found)
@@ -104,7 +100,7 @@ def check_dataset(
     return found.notes
 
 
-def _background(dataset: Path, allow_commands: bool, found: _Findings) -> list[Utterance]:
+def _background(dataset: Path, allow_commands: bool, found: Findings) -> list[Utterance]:
     folder = dataset / "background"
     if not folder.is_dir():
         remedy = "Add it, or name other corpora under the dataset's `background` setting"
@@ -129,17 +125,8 @@ def _background(dataset: Path, allow_commands: bool, found: _Findings) -> list[U
     return utterances
 
 
-def _check_transcribed(background: _Backgrounds, found: _Findings) -> None:
-    """A background may have no transcripts at all, but not lack those of one of its corpora."""
-    lacking = [d for d, own in background.items() if own and not any(u.text for u in own)]
-    if any(u.text for own in background.values() for u in own):
-        what = "is missing or empty, while another part of the background has transcripts"
-        remedy = "Add it, or leave this corpus out of the background"
-        found.problems.extend(Problem(d / "text", None, what, remedy) for d in lacking)
-
-
 def _check_enrollments(
-    path: Path, enrollments: _Enrollments, evaluation: Mapping[str, Utterance], found: _Findings
+    path: Path, enrollments: Enrollments, evaluation: Mapping[str, Utterance], found: Findings
 ) -> None:
     if not enrollments and all(problem.file != path for problem in found.problems):
         found.problems.append(Problem(path, None, "is empty", "Write MODEL UTTERANCE ... lines"))
@@ -155,106 +142,7 @@ def _check_enrollments(
             found.notes.append(Problem(path, line, what, "Check this line and eval/utt2spk"))
 
 
-def _check_speakers_apart(
-    folder: Path,
-    background: _Backgrounds,
-    evaluation: Mapping[str, Utterance],
-    enrollments: _Enrollments,
-    found: _Findings,
-) -> None:
-    speakers = {u.speaker: u for u in reversed(list(evaluation.values())) if u.speaker}
-    for data_dir, utterances in background.items():
-        trained = {u.speaker for u in utterances}
-        remedy = "Keep each speaker on one side, or rename one if they are different people"
-        places: dict[str, tuple[Path, int | None]] = {
-            speaker: (folder / "eval/wav.scp", u.clip_line) for speaker, u in speakers.items()
-        } or {model: (folder / "enrollments", line) for model, (line, _) in enrollments.items()}
-        found.problems.extend(
-            Problem(*place, f"the speaker {speaker!r} is also in {data_dir}", remedy)
-            for speaker, place in places.items()
-            if speaker in trained
-        )
-
-
-def _check_audio_apart(
-    folder: Path,
-    data_dir: Path,
-    training: Sequence[Utterance],
-    evaluation: Mapping[str, Utterance],
-    audio: AudioSurvey,
-    found: _Findings,
-) -> None:
-    index = AudioIndex(training, audio.contents)
-    for u in evaluation.values():
-        if twin := next(index.sharing(u.clip), None):
-            what = f"{u.clip} is also in {data_dir} ({u.id!r} holds audio of {twin.id!r})"
-            remedy = "Keep each recording on one side"
-            found.problems.append(Problem(folder / "eval/wav.scp", u.clip_line, what, remedy))
-
-
-def _lexicon(
-    background: _Backgrounds, file: Path | None, units: str, keep_stress: bool, found: _Findings
-) -> Lexicon | None:
-    texts = [u.text for utterances in background.values() for u in utterances if u.text]
-    if not texts:
-        return None
-    try:
-        return choose_lexicon(file, texts, units, keep_stress)
-    except InputError as error:
-        found.problems.extend(error.problems)
-    except PromptsvError as error:
-        what, _, remedy = str(error).rstrip(".").partition(". ")
-        found.problems.append(Problem(next(iter(background)) / "text", None, what, remedy))
-    return None
-
-
-def _check_transcripts(
-    path: Path, utterances: Iterable[Utterance], lexicon: Lexicon, found: _Findings
-) -> None:
-    """Each fault is given once, at its first line."""
-    first_lines: dict[str, int | None] = {}
-    for utterance in sorted(utterances, key=lambda u: u.text_line or 0):
-        if utterance.text is not None:
-            first_lines.setdefault(utterance.text, utterance.text_line)
-    _check_texts(path, first_lines, lexicon, limits.MAX_TRANSCRIPT_WORDS, found)
-
-
-def _check_texts(
-    path: Path, lines: Mapping[str, int | None], lexicon: Lexicon, most_words: int, found: _Findings
-) -> bool:
-    faults: dict[tuple[str, str], int | None] = {}
-    for text, line in lines.items():
-        for fault in lexicon.faults(text, most_words):
-            faults.setdefault(fault, line)
-    found.problems.extend(Problem(path, line, *fault) for fault, line in faults.items())
-    return not faults
-
-
-def _check_prompts(
-    path: Path, trials: TrialList, lexicon: Lexicon, trained: set[str], found: _Findings
-) -> None:
-    lines = first_prompt_lines(trials)
-    if not _check_texts(path, lines, lexicon, limits.MAX_PROMPT_WORDS, found):
-        return
-    words: dict[str, int] = {}
-    for prompt, line in lines.items():
-        for word in lexicon.words(prompt):
-            words.setdefault(word, line)
-    untrained = []
-    for word, line in words.items():
-        if phones := sorted({p for way in lexicon.pronunciations(word) for p in way} - trained):
-            what = f"{word!r} has the phone {phones[0]!r}, which the background never says"
-            remedy = "Such a phone is barely checked: add background speech that holds it"
-            untrained.append(Problem(path, line, what, remedy))
-    found.notes.extend(capped(untrained))
-
-
-def _phones_of(texts: Iterable[str], lexicon: Lexicon) -> set[str]:
-    words = {word for text in texts for word in lexicon.words(text)} & lexicon.entries.keys()
-    return {phone for word in words for way in lexicon.pronunciations(word) for phone in way}
-
-
-def _trial_files(folder: Path, found: _Findings) -> list[Path]:
+def _trial_files(folder: Path, found: Findings) -> list[Path]:
     try:
         files = list(trial_lists(folder).values())
     except InputError as error:
@@ -266,7 +154,7 @@ def _trial_files(folder: Path, found: _Findings) -> list[Path]:
     return files
 
 
-def _read_trials(path: Path, found: _Findings) -> TrialList | None:
+def _read_trials(path: Path, found: Findings) -> TrialList | None:
     try:
         return read_trials(path)
     except InputError as error:
@@ -275,7 +163,7 @@ def _read_trials(path: Path, found: _Findings) -> TrialList | None:
 
 
 def _check_background_audio(
-    data_dir: Path, utterances: Sequence[Utterance], audio: AudioSurvey, found: _Findings
+    data_dir: Path, utterances: Sequence[Utterance], audio: AudioSurvey, found: Findings
 ) -> None:
     found.problems.extend(audio.problems(data_dir, utterances))
     unusable = audio.unusable(utterances)
@@ -286,7 +174,7 @@ def _check_background_audio(
 
 
 def _check_speaker_count(
-    background: _Backgrounds, audio: AudioSurvey, least: int, found: _Findings
+    background: Backgrounds, audio: AudioSurvey, least: int, found: Findings
 ) -> None:
     training = [u for utterances in background.values() for u in utterances]
     unusable = audio.unusable(training)
@@ -304,10 +192,10 @@ def _check_speaker_count(
 def _check_evaluation_audio(
     folder: Path,
     used: Sequence[Utterance],
-    enrollments: _Enrollments,
+    enrollments: Enrollments,
     tested: set[str],
     audio: AudioSurvey,
-    found: _Findings,
+    found: Findings,
 ) -> None:
     found.problems.extend(audio.problems(folder / "eval", used))
     unusable = audio.unusable(used)
@@ -328,7 +216,7 @@ def _check_evaluation_audio(
 
 
 def _note_unusable(
-    data_dir: Path, unusable: Mapping[Utterance, Unscorable], effect: str, found: _Findings
+    data_dir: Path, unusable: Mapping[Utterance, Unscorable], effect: str, found: Findings
 ) -> None:
     found.notes.extend(
         Problem(data_dir / "wav.scp", u.clip_line, f"{u.id!r} is unusable ({reason})", effect)

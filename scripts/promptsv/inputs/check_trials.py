@@ -6,10 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from promptsv.errors import Problem
-from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.lines import loosely
-from promptsv.inputs.shared_audio import AudioIndex, Content
 from promptsv.inputs.tables import problems_at
 from promptsv.inputs.trials import TrialList, TrialType
 
@@ -25,7 +23,7 @@ def check_trial_list(
     notes: list[Problem],
 ) -> None:
     def at(rows: np.ndarray, what: str, remedy: str) -> list[Problem]:
-        return problems_at(path, _lines(trials, rows), what, remedy)
+        return problems_at(path, lines_of(trials, rows), what, remedy)
 
     for kind, names, codes, known, remedy in (
         ("model", trials.models, trials.model, models, "Use a model of enrollments"),
@@ -61,7 +59,7 @@ def first_prompt_lines(trials: TrialList) -> dict[str, int]:
     return _first_lines(trials, trials.prompts, trials.prompt)
 
 
-def _lines(trials: TrialList, rows: np.ndarray) -> np.ndarray:
+def lines_of(trials: TrialList, rows: np.ndarray) -> np.ndarray:
     return rows + 2 if trials.lines is None else trials.lines[rows]
 
 
@@ -70,37 +68,6 @@ def _first_lines(trials: TrialList, names: Sequence[str], codes: np.ndarray) -> 
     first = np.full(len(names), len(codes), np.int32)
     np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
     return {names[code]: trials.line(first[code]) for code in np.argsort(first).tolist()}
-
-
-def tests_in_enrollment(
-    path: Path,
-    trials: TrialList,
-    models: Mapping[str, Sequence[str]],
-    evaluation: Mapping[str, Utterance],
-    contents: Mapping[Clip, Content],
-) -> list[Problem]:
-    """A problem if trials test a model on audio that it was enrolled from."""
-    codes = {name: code for code, name in enumerate(trials.utterances) if name in evaluation}
-    tests = AudioIndex((evaluation[name] for name in codes), contents)
-    forbidden = {
-        model * len(trials.utterances) + codes[test.id]: enrolled
-        for model, name in enumerate(trials.models)
-        for enrolled in models.get(name, ())
-        if enrolled in evaluation
-        for test in tests.sharing(evaluation[enrolled].clip)
-    }
-    if not forbidden:
-        return []
-    ordered, pairs = np.sort(list(forbidden)), trials.pair_keys()
-    rows = np.flatnonzero(ordered.take(np.searchsorted(ordered, pairs), mode="clip") == pairs)
-    if not len(rows):
-        return []
-    model, test, _ = trials.names(rows[0])
-    what = f"the test recording {test!r} is also in the enrollment of {model!r}"
-    if (enrolled := forbidden[pairs[rows[0]]]) != test:
-        what += f", as {enrolled!r} holds its audio"
-    remedy = "Remove the trial, or enroll from other recordings"
-    return problems_at(path, _lines(trials, rows), what, remedy)
 
 
 def _repeated_rows(trials: TrialList) -> tuple[np.ndarray, np.ndarray]:

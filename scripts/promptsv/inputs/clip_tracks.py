@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from promptsv.inputs import limits
 from promptsv.inputs.audio_error import AudioError
 from promptsv.inputs.clip import Clip
@@ -31,7 +33,7 @@ class _DecodedCopy:
         weakref.finalize(self, file.close)
         self.openers: list[TrackOpener] = []
         for opener in openers:
-            start, dtype = file.tell(), None
+            start, dtype = file.tell(), np.dtype(np.float32)
             with opener() as track:
                 for block in track.blocks():
                     dtype = block.dtype
@@ -39,12 +41,9 @@ class _DecodedCopy:
                     if file.tell() > limits.MAX_DECODED_BYTES:
                         what = f"{name} decodes to over {limits.MAX_DECODED_BYTES >> 30} GB"
                         raise AudioError(what, "Convert it to FLAC or WAV, or cut it into pieces")
-            if dtype is not None:
-                copy = PlainTrack(
-                    Window(file, start, file.tell()), track.rate, track.channels, dtype
-                )
-                copy.recorded_rate = track.recorded_rate
-                self.openers.append(partial(_as_opened, copy))
+            copy = PlainTrack(Window(file, start, file.tell()), track.rate, track.channels, dtype)
+            copy.recorded_rate = track.recorded_rate
+            self.openers.append(partial(_as_opened, copy))
 
 
 def _as_opened(track: Track) -> AbstractContextManager[Track]:

@@ -1,0 +1,55 @@
+"""Each ready config through the whole workflow. It takes minutes, so `.ci/run configs` runs it."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+
+from promptsv.corpora import importer_and_options
+from promptsv.corpora.download import download_corpus
+from tests.promptsv.corpora import miniatures
+from tests.promptsv.corpora.files import write_files
+from tests.running import snakemake
+
+CONFIGS = Path(__file__).parents[3] / "configs"
+
+
+@pytest.mark.skipif("PROMPTSV_TEST_CONFIGS" not in os.environ, reason="run by `.ci/run configs`")
+@pytest.mark.parametrize(
+    ("configs", "corpora"),
+    [
+        ("rsr2015-digits", "rsr2015"),
+        ("rsr2015-phrases", "rsr2015"),
+        ("reddots", "reddots wsj0 rsr2015"),
+        ("aishell1", "aishell1"),
+        ("aishell1 lattice-paper-sizes", "aishell1"),
+        ("real-speech", "arabic-digits speechocean762 librispeech"),
+    ],
+)
+def test_a_config_runs_on_miniatures(tmp_path, monkeypatch, configs, corpora):
+    monkeypatch.setenv("PROMPTSV_DOWNLOADS", str(tmp_path / "downloads"))
+    for corpus in corpora.split():
+        files = getattr(miniatures, corpus.replace("-", "_"))()
+        importer, options = importer_and_options(corpus, {})
+        if hasattr(importer, "archives"):
+            addresses = importer.archives(options)
+            assert {address.rpartition("/")[2] for address in addresses} == files.keys()
+            write_files(tmp_path / "downloads" / corpus, files)
+            download_corpus(corpus, dict.fromkeys(addresses))  # a miniature has no published sum
+        else:
+            write_files(tmp_path, files)
+    settings = {}
+    for name in configs.split():
+        settings |= yaml.safe_load((CONFIGS / f"{name}.yaml").read_text())
+    settings.pop("embedding_model", None)  # it would be downloaded
+    if "aishell1" in settings["datasets"]:
+        sizes = {"background_speakers": 4, "enrollment_seconds": 3, "test_seconds": 1}
+        settings["datasets"]["aishell1"]["options"] = sizes
+    snakemake(tmp_path, settings)
+    for name, dataset in settings["datasets"].items():
+        with (tmp_path / "results" / name / "metrics.tsv").open() as file:
+            rows = list(csv.DictReader(file, delimiter="\t"))
+        measured = {row["system"] for row in rows if 0 <= float(row["eer"]) <= 100}
+        assert measured >= set(dataset.get("systems", ["recommended"]))
