@@ -1,25 +1,18 @@
 from snakemake.utils import min_version
 
-min_version("9.27")
+min_version("9.17")
 
-from promptsv.pipeline.config import ENVIRONMENT
-from promptsv.pipeline.console import Console
-from promptsv.pipeline.layout import WILDCARDS
 from promptsv.pipeline.plan import Plan
-from promptsv.pipeline.resources import Resources
-from promptsv.pipeline.supervision import Supervisor
-from promptsv.pipeline.tidying import remove_outdated_scores
+from promptsv.pipeline.session import Session
 
-console, supervisor = Console(workflow), Supervisor(workflow, checkpoints)
-plan = Plan(config, workflow.configfiles, supervisor.await_import, supervisor.await_check)
-view, resources = plan.view, Resources(plan, workflow)
-
-# What a run makes for each dataset, by the names of `layout.FILES`.
-RESULTS = ("score_text", "metrics", "tables", "det", "report", "verifier")
+# This checks the config, and enters the results folder.
+session = Session.start(config, workflow.configfiles)
+plan = Plan(session, checkpoints)
+config.update(session.config, embedding_models=plan.embedding_models())
 
 
-wildcard_constraints:
-    **WILDCARDS,
+envvars:
+    *session.variables,
 
 
 # On a cluster these run where Snakemake does: they take seconds, or may need the network.
@@ -38,6 +31,7 @@ localrules:
     export_verifier,
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"
@@ -54,18 +48,14 @@ include: "workflow/rules/targets.smk"
 rule all:
     default_target: True
     input:
-        targets.files(*RESULTS),
+        each_dataset(results(*RESULTS)),
 
 
-for each_rule in workflow.rules:
-    supervisor.watch(each_rule, plan.results)
-    resources.assign(each_rule)
+onstart:
+    session.confirm_lock()
 
 
 onsuccess:
-    remove_outdated_scores(plan, workflow.dag.jobs, workflow.persistence)
-    print(reporting.closing_words(workflow.dag.jobs), end="")
-
-
-onerror:
-    console.report_failures()
+    for dataset in plan.read:
+        outcome.remove_outdated(plan, dataset)
+        print(outcome.closing_words(plan, dataset), end="")

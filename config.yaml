@@ -21,7 +21,8 @@ default_systems: [recommended, si-alignment, interpolated]
 allow_commands: false
 # Whether English stress marks make separate phones. Tones always do.
 keep_stress: false
-# A pretrained speaker embedding for `speaker`: an ONNX file or a Hugging Face id.
+# A pretrained speaker embedding for `speaker`: an ONNX file or a Hugging Face id. A system with
+# `scoring: speaker` may name its own, or null for none.
 embedding_model: null
 # Jobs for each divisible stage. `auto` follows the amount of work. Scores do not depend on it.
 shards: auto

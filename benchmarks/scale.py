@@ -87,7 +87,7 @@ def _scored(source, folder, name, tests_share=1, prompts_share=1):
 
 
 def _background_seconds(folder):
-    steps = "background_features", "train_model"
+    steps = "background_features", "train_hmm"
     return sum(job["cpu_seconds"] for job in job_records(folder) if job["step"] in steps)
 
 

@@ -16,7 +16,7 @@ from promptsv.inputs.lexicon import Lexicon
 from promptsv.inputs.trials import TrialType, read_trials
 from promptsv.nnet.bands import log_spectrum
 from promptsv.pronouncing import pronounce
-from promptsv.steps.job import Job
+from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.text import transcribed_background
 from promptsv.text import fitting
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, MEASURES, evidence
@@ -95,16 +95,14 @@ def main(dataset, results):
         fixed = {row: np.where(off, usual, own) for row, own in measures.items()}
         experiment.report(f"no {name}", fixed, model.calibration)
 
-    inputs = {
-        "lexicon": [background / "lexicon.json"],
-        "background_features": list(background.glob("features/fine/*.ark")),
-        "degraded_features": list(background.glob("degraded/fine/*.ark")),
-    }
-    settings = {
-        "background": {"folders": [str(dataset)], "allow_commands": False},
-        "front_end": vars(FRONT_END),
-    }
-    recordings = transcribed_background(Job({}, inputs, {}, settings, 1), hmm)
+    archives = (list(background.glob(f"{kind}/fine/*.ark")) for kind in ("features", "degraded"))
+    recordings = transcribed_background(
+        read_data_dir(dataset / "background"),
+        BackgroundCopies(*archives),
+        hmm,
+        Lexicon.load(background / "lexicon.json"),
+        FRONT_END.mel_bins,
+    )
 
     def retrained(label, recordings):
         classifier = fitting._classifier(hmm, recordings, 1)

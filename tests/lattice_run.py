@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import numpy as np
 
@@ -13,11 +12,10 @@ from kaldi_local.model import Hmm
 from kaldi_local.runner import In, run
 from kaldi_local.statistics import mixture_bytes
 from promptsv.corpora.demo import DemoSize, write_demo
-from promptsv.scoring import methods
 from promptsv.scoring.scores import Scores
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.speakers import SpeakerModels
-from promptsv.steps.job import Job
-from promptsv.steps.score import score_shard
+from promptsv.systems import methods
 from tests.running import snakemake
 
 SYSTEMS = [
@@ -87,11 +85,8 @@ class Run:
             "gmm": [self.background / "gmms/ubm.npz"],
             "gmm_speakers": self.files("gmm-speakers/ubm/*.npy"),
         }
-        settings = {"system": {"scoring": system, **methods.load(system).options, **options}}
-        with NamedTemporaryFile(suffix=".npz") as file:
-            outputs = {"shard_scores": Path(file.name)}
-            score_shard(Job({"trial_shard": shard}, inputs | files, outputs, settings, 1))
-            return Scores.load(outputs["shard_scores"])
+        settings = {"scoring": system, **methods.load(system).options, **options}
+        return methods.score_shard(ShardJob(inputs | files, int(shard), settings))
 
 
 def run_lattice_systems(workspace, digits):

@@ -1,5 +1,6 @@
 """A working directory with datasets and settings, driven through Snakemake's command line."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,8 +12,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from promptsv.pipeline.config import ROOT, load_config, merged
-from promptsv.pipeline.sources import Sources
+from promptsv.pipeline.config import ROOT, merged
 from tests.running import snakemake
 
 QUICK = {
@@ -59,8 +59,8 @@ class Project:
 
     def plan(self, *options):
         """The jobs of a dry run, as "RULE WILDCARD...". A background goes by a dataset's name."""
-        owners = Sources(load_config(self.settings), print).background_of
-        names = {key: dataset for dataset, key in reversed(owners.items())}
+        sources = sorted(self.folder.glob("results/*/.source.json"), reverse=True)
+        names = {json.loads(path.read_text())["background"]: path.parent.name for path in sources}
         jobs = set()
         for rule, details in _PLANNED_JOB.findall(self.run("--dry-run", *options).stdout):
             if wildcards := re.search(r"wildcards: (.*)", details):

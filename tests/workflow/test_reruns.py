@@ -3,13 +3,14 @@
 import shutil
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from promptsv.inputs.text import DIGIT_NAMES
 from promptsv.pipeline.config import ROOT
-from tests.promptsv.corpora.files import burst, write_audio, write_files
-from tests.workflow.project import Project, linked_copy, replaced
+from tests.promptsv.corpora.files import burst, write_audio
+from tests.workflow.project import QUICK, Project, linked_copy, replaced
 
 SYSTEMS = {"digits": ["si-alignment", "interpolated"], "sentences": ["si-alignment"]}
 
@@ -204,12 +205,12 @@ def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
 
 def test_audio_replaced_in_a_corpus_imports_it_again(tmp_path):
     """This importer joins recordings, so its dataset never names the one that is replaced."""
-    audio = write_audio(tmp_path / "one.wav", burst(0.1)).read_bytes()
-    takes = product(DIGIT_NAMES, (1, 2), range(1, 11))
-    files = {f"{word}/{speaker:08}_NO_{take:02}.wav": audio for word, speaker, take in takes}
-    corpus = write_files(tmp_path / "corpus", files)
+    corpus = tmp_path / "corpus"
+    for seed, (word, speaker, take) in enumerate(product(DIGIT_NAMES, (1, 2), range(1, 11))):
+        samples = burst(0.1) + np.random.default_rng(seed).normal(0, 1e-3, len(burst(0.1)))
+        write_audio(corpus / f"{word}/{speaker:08}_NO_{take:02}.wav", samples)
     entry = {"corpus": "arabic-digits", "path": str(corpus), "options": {"task": "passphrases"}}
-    project = Project(tmp_path, {"datasets": {"arabic": entry}})
+    project = Project(tmp_path, QUICK | {"datasets": {"arabic": entry}})
     project.run("checks")
     assert project.plan("checks") == set()
     write_audio(corpus / "six/00000002_NO_04.wav", burst(0.2))

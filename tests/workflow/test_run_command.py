@@ -15,7 +15,7 @@ import yaml
 from promptsv.inputs.dataset import read_data_dir
 from tests.workflow.project import QUICK, linked_copy, scores_in
 
-ODD = """a b'c"d $(touch planted) `e`;f&g|h*[i]<temp>=,%é\\"""
+ODD = """a b'c"d $(touch planted) `e`;f&g|h*[i]<temp><B>=,%é\\"""
 
 
 def promptsv_run(folder, *arguments):
@@ -37,7 +37,7 @@ def test_odd_names_bare_lists_and_a_silent_recording(datasets, finished, tmp_pat
 
     done = promptsv_run(here, dataset.name, "--out", out, "--systems", "si-alignment")
 
-    results = here / out / f"{ODD}(data)"
+    results = here / out / f"{ODD}(data)".replace("<temp>", "(temp)")
     undisturbed = finished.scores("digits")["test/si-alignment"].splitlines()
     expected = [
         [model, test, -100 if test == "s12-t0" else pytest.approx(float(score), abs=1e-5)]
@@ -48,8 +48,8 @@ def test_odd_names_bare_lists_and_a_silent_recording(datasets, finished, tmp_pat
     assert "si-alignment skipped bare, which has no prompts" in done.stdout
     assert f"Report:    {results / 'report.html'}" in done.stdout
     report = (results / "report.html").read_text()
-    assert "<temp>" not in report
-    assert f"Speaker verification on {ODD}" in html.unescape(report)
+    assert "<B>" not in report
+    assert f"Speaker verification on {results.name}" in html.unescape(report)
     assert not list(tmp_path.rglob("planted"))
 
 

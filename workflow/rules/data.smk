@@ -1,71 +1,114 @@
+from promptsv.corpora import CORPORA
+from promptsv.inputs.limits import MIN_BACKGROUND_SPEAKERS
+from promptsv.pipeline.stamps import corpus_stamp
+
+
+def corpus_files(wildcards):
+    path = plan.corpora[wildcards.corpus]["path"]
+    return path and corpus_stamp(Path(path))
+
+
+def imported(wildcards):
+    plan.dataset(wildcards)
+    return RECORDS
+
+
+def least_speakers(wildcards):
+    """Calibrated systems hold out background speakers."""
+    scorings = (config["systems"][name]["scoring"] for name in plan.used_systems(wildcards.dataset))
+    return MIN_BACKGROUND_SPEAKERS * any(methods.load(name).is_calibrated for name in scorings)
+
+
 checkpoint import_corpus:
     """Turn a corpus into a dataset folder. Later jobs are planned from what it holds."""
+    input:
+        RECORDS,
     output:
-        **plan.makes("corpus"),
+        dataset=directory(SHARED + "/corpora/{corpus}"),
     log:
-        plan.log("corpus"),
-    conda:
-        ENVIRONMENT
+        SHARED + "/logs/corpora/{corpus}.log",
+    benchmark:
+        SHARED + "/logs/corpora/{corpus}.tsv"
+    priority: 2
+    resources:
+        mem_mb=1500,
+        runtime=60,
     params:
-        **plan.step("importing.import_dataset", source=view.corpus, code=view.importer_module),
-    shell:
-        "{params.command}"
+        source=lambda w: plan.corpora[w.corpus],
+        files=corpus_files,
+        code=lambda w: plan.version("import_corpus", CORPORA[plan.corpora[w.corpus]["corpus"]]),
+    script:
+        "../scripts/import_corpus.py"
 
 
 checkpoint check:
     """List every problem of a dataset before any of its jobs is planned."""
     input:
-        plan.imports,
+        imported,
     output:
-        **plan.makes("check"),
+        notes=WORK + "/check.json",
     log:
-        plan.log("check"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/check.log",
+    benchmark:
+        DATASET + "/logs/check.tsv"
+    priority: 2
     threads: 2
+    resources:
+        mem_mb=request(1500, recordings=5, trials=500),
+        runtime=request(10, recordings=2, trials=2),
     params:
-        **plan.step(
-            "check.check",
-            dataset=view.whole_dataset,
-            background=view.background,
-            lexicon=view.lexicon_source,
-        ),
-    shell:
-        "{params.command}"
+        dataset=plan.check_settings,
+        least_speakers=least_speakers,
+        keep_stress=config["keep_stress"],
+        allow_commands=config["allow_commands"],
+        code=plan.version("check"),
+    script:
+        "../scripts/check.py"
 
 
 rule lexicon:
     """Choose the units, the phones and the pronunciations."""
     input:
-        **plan.needs("checked"),
+        plan.checked,
     output:
-        **plan.makes("lexicon"),
+        lexicon=BACKGROUND + "/lexicon.json",
     log:
-        plan.log("lexicon"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/lexicon.log",
+    benchmark:
+        BACKGROUND + "/logs/lexicon.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=5, trials=500),
+        runtime=10,
     params:
-        **plan.step(
-            "lexicon.make_lexicon",
-            background=view.background,
-            lexicon=view.lexicon_source,
-            transcripts=view.background_transcripts,
-        ),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        transcripts=lambda w: plan.background(w).transcripts,
+        lexicon=lambda w: plan.background(w).lexicon,
+        keep_stress=config["keep_stress"],
+        code=plan.version("lexicon"),
+    script:
+        "../scripts/lexicon.py"
 
 
 rule prepare_trials:
     """Number a list's trials and cut them into shards that hold no labels."""
     input:
-        **plan.needs("checked"),
+        plan.checked,
     output:
-        **plan.makes("trials"),
+        trials=directory(WORK + "/trials/{list}"),
     log:
-        plan.log("trials"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/trials/{list}.log",
+    benchmark:
+        DATASET + "/logs/trials/{list}.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=5, trials=500),
+        runtime=request(10, trials=2),
     params:
-        **plan.step("trials.prepare_trials", evaluation=view.evaluation, trials=view.trial_list),
-    shell:
-        "{params.command}"
+        snapshot=WORK + "/snapshot.pickle",
+        stamp=lambda w: plan.dataset(w).lists[w.list].stamp,
+        shards=lambda w: plan.dataset(w).lists[w.list].shards,
+        numbering=lambda w: plan.dataset(w).numbering,
+        code=plan.version("prepare_trials"),
+    script:
+        "../scripts/prepare_trials.py"

@@ -1,56 +1,91 @@
 rule sample_rate:
     """Choose 8 or 16 kHz from the background recordings."""
     input:
-        **plan.needs("checked"),
+        plan.checked,
     output:
-        **plan.makes("rate"),
+        rate=BACKGROUND + "/rate.json",
     log:
-        plan.log("rate"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/rate.log",
+    benchmark:
+        BACKGROUND + "/logs/rate.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=5, trials=500),
+        runtime=10,
     params:
-        **plan.step("features.choose_rate", background=view.background, audio=view.background_audio),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        audio=lambda w: plan.background(w).audio,
+        code=plan.version("sample_rate"),
+    script:
+        "../scripts/sample_rate.py"
 
 
 rule background_features:
-    """Cepstra of one shard of the background."""
+    """Cepstra of one shard of the background, by compute-mfcc-feats."""
     input:
-        **plan.needs("rate"),
+        rate=files(BACKGROUND + "/rate.json"),
     output:
-        **plan.makes("background_features", "background_unusable"),
+        features=BACKGROUND + "/features/{front_end}/{background_shard}.ark",
+        unusable=BACKGROUND + "/features/{front_end}/{background_shard}.json",
     log:
-        plan.log("background_features"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/features/{front_end}/{background_shard}.log",
+    benchmark:
+        BACKGROUND + "/logs/features/{front_end}/{background_shard}.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step(
-            "features.background_features",
-            background=view.background,
-            front_end=view.front_end,
-            shard=view.background_shard,
-        ),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        shard=lambda w: plan.background(w).shards[int(w.background_shard)],
+        front_end=lambda w: config["front_ends"][w.front_end],
+        code=plan.version("features"),
+    script:
+        "../scripts/features.py"
 
 
 rule eval_features:
-    """Cepstra of one shard of the enrollment and test recordings."""
+    """Cepstra of one shard of the enrollment and test recordings, by compute-mfcc-feats."""
     input:
-        **plan.needs("rate"),
+        rate=files(BACKGROUND + "/rate.json"),
     output:
-        **plan.makes("eval_features", "eval_unusable"),
+        features=WORK + "/features/{front_end}/{eval_shard}.ark",
+        unusable=WORK + "/features/{front_end}/{eval_shard}.json",
     log:
-        plan.log("eval_features"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/features/{front_end}/{eval_shard}.log",
+    benchmark:
+        DATASET + "/logs/features/{front_end}/{eval_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step(
-            "features.eval_features",
-            evaluation=view.evaluation,
-            front_end=view.front_end,
-            shard=view.eval_shard,
-        ),
-    shell:
-        "{params.command}"
+        snapshot=WORK + "/snapshot.pickle",
+        shard=lambda w: plan.dataset(w).shards[int(w.eval_shard)],
+        front_end=lambda w: config["front_ends"][w.front_end],
+        code=plan.version("features"),
+    script:
+        "../scripts/features.py"
+
+
+rule degraded_features:
+    """The background through random rooms, noises and microphones, by compute-mfcc-feats."""
+    input:
+        rate=files(BACKGROUND + "/rate.json"),
+        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
+    output:
+        degraded=BACKGROUND + "/degraded/{front_end}/{background_shard}.ark",
+    log:
+        BACKGROUND + "/logs/degraded/{front_end}/{background_shard}.log",
+    benchmark:
+        BACKGROUND + "/logs/degraded/{front_end}/{background_shard}.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
+    params:
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        shard=lambda w: plan.background(w).shards[int(w.background_shard)],
+        front_end=lambda w: config["front_ends"][w.front_end],
+        code=plan.version("degraded_features"),
+    script:
+        "../scripts/degraded_features.py"

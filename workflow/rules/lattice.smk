@@ -1,65 +1,100 @@
 rule compile_lattice_loop:
-    """The graph for free decoding into lattices."""
+    """The graph for free decoding into lattices, by compile-train-graphs-fsts.
+
+    Each of N units has the probability 1 / N. Units that cost nothing cut speech into very many
+    short ones, and a lattice of those can take Kaldi seconds to determinise.
+    """
     input:
-        **plan.needs("lexicon", "model"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
     output:
-        **plan.makes("lattice_loop", "loop_units"),
+        loop=BACKGROUND + "/lattice-loops/{model}.fst",
+        units=BACKGROUND + "/lattice-loops/{model}.json",
     log:
-        plan.log("lattice_loop"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/lattice-loops/{model}.log",
+    benchmark:
+        BACKGROUND + "/logs/lattice-loops/{model}.tsv"
+    priority: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
     params:
-        **plan.step("loop.make_lattice_loop", background=view.background, loop=view.loop),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        loop=loop_settings,
+        code=plan.version("compile_lattice_loop"),
+    script:
+        "../scripts/compile_lattice_loop.py"
 
 
 rule generate_lattices:
-    """The lattice and the best path of each recording through the loop."""
+    """Each recording's lattice and best path, by latgen-faster-mapped."""
     input:
-        **plan.needs("model", "lattice_loop", "eval_features"),
+        model=files(BACKGROUND + "/models/{model}"),
+        loop=files(BACKGROUND + "/lattice-loops/{model}.fst"),
+        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("lattices", "best_paths", "best_units"),
+        lattices=WORK + "/lattices/{model}/{eval_shard}.ark",
+        best_paths=WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz",
+        best_units=WORK + "/lattices/{model}/{eval_shard}.units.ark.gz",
     log:
-        plan.log("lattices"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/lattices/{model}/{eval_shard}.log",
+    benchmark:
+        DATASET + "/logs/lattices/{model}/{eval_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step("lattices.make_lattices", search=view.lattice_search),
-    shell:
-        "{params.command}"
+        decoding=DECODING,
+        lattice_beam=config["search"]["lattice_beam"],
+        code=plan.version("generate_lattices"),
+    script:
+        "../scripts/generate_lattices.py"
 
 
 rule train_gmm:
-    """The background model of GMM-UBM."""
+    """The background model of GMM-UBM, by gmm-global-init-from-feats.
+
+    MLLT: gmm-gselect, gmm-acc-mllt-global, est-mllt, gmm-global-acc-stats, gmm-global-est.
+    """
     input:
-        unpack(plan.mllt_base("gmm")),
-        **plan.needs("background_features"),
+        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
+        base=mllt_base("gmm", BACKGROUND + "/gmms/{gmm}.npz"),
     output:
-        **plan.makes("gmm", "gmm_summary"),
+        gmm=BACKGROUND + "/gmms/{gmm}.npz",
+        summary=BACKGROUND + "/gmms/{gmm}.json",
     log:
-        plan.log("gmm"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/gmms/{gmm}.log",
+    benchmark:
+        BACKGROUND + "/logs/gmms/{gmm}.tsv"
+    priority: 1
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step("gmm.train_gmm", gmm=view.gmm_training),
-    shell:
-        "{params.command}"
+        gmm=lambda w: without(config["gmms"][w.gmm], "tau"),
+        code=plan.version("train_gmm"),
+    script:
+        "../scripts/train_gmm.py"
 
 
 rule enroll_gmm:
-    """Adapt that model to one shard of the speakers."""
+    """MAP adaptation of that model to one shard of the speakers."""
     input:
-        **plan.needs("gmm", "eval_features"),
+        gmm=files(BACKGROUND + "/gmms/{gmm}.npz"),
+        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("gmm_speakers"),
+        speakers=WORK + "/gmm-speakers/{gmm}/{speaker_shard}.npy",
     log:
-        plan.log("gmm_speakers"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/gmm-speakers/{gmm}/{speaker_shard}.log",
+    benchmark:
+        DATASET + "/logs/gmm-speakers/{gmm}/{speaker_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step(
-            "gmm.enroll_gmm", evaluation=view.evaluation, gmm=view.gmm, shard=view.speaker_shard
-        ),
-    shell:
-        "{params.command}"
+        snapshot=WORK + "/snapshot.pickle",
+        shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],
+        tau=lambda w: config["gmms"][w.gmm]["tau"],
+        code=plan.version("enroll_gmm"),
+    script:
+        "../scripts/enroll_gmm.py"

@@ -1,40 +1,72 @@
+def frame_labels(wildcards):
+    """Unsupervised enrollment shares its decodings with the lattices."""
+    if config["adaptations"][wildcards.adaptation]["supervised"]:
+        return {"loop": plan.paths(BACKGROUND + "/loops/{model}.fst", wildcards)}
+    return {
+        "loop_units": plan.paths(BACKGROUND + "/lattice-loops/{model}.json", wildcards),
+        "best_paths": plan.paths(WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz", wildcards),
+        "best_units": plan.paths(WORK + "/lattices/{model}/{eval_shard}.units.ark.gz", wildcards),
+    }
+
+
 rule train_hmm:
-    """Viterbi training of a background model, with tree tying for triphones."""
+    """Viterbi training of a background model, with tree tying for triphones.
+
+    Monophones: gmm-init-mono, align-compiled-mapped, gmm-acc-stats-ali, gmm-sum-accs, gmm-est.
+    The tree: acc-tree-stats, cluster-phones, compile-questions, build-tree, gmm-init-model,
+    convert-ali. MLLT: gmm-acc-mllt, est-mllt, gmm-transform-means.
+    """
     input:
-        unpack(plan.mllt_base("model")),
-        **plan.needs("lexicon", "background_features"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
+        base=mllt_base("model", BACKGROUND + "/models/{model}"),
     output:
-        **plan.makes("model"),
+        model=directory(BACKGROUND + "/models/{model}"),
     log:
-        plan.log("model"),
-    conda:
-        ENVIRONMENT
-    threads: resources.training_threads(most=8)
+        BACKGROUND + "/logs/models/{model}.log",
+    benchmark:
+        BACKGROUND + "/logs/models/{model}.tsv"
+    priority: 1
+    threads: training_threads(8)
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step("training.train_model", background=view.background, model=view.model),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        transcripts=lambda w: plan.background(w).transcripts,
+        model=lambda w: without(config["models"][w.model], "loop"),
+        code=plan.version("train_hmm"),
+    script:
+        "../scripts/train_hmm.py"
 
 
 rule enroll:
-    """Adapt the background model to one shard of the speakers."""
+    """Adapt the background model to one shard of the speakers.
+
+    align-compiled-mapped or decode-faster-mapped labels the frames, and gmm-adapt-map adapts.
+    MLLR takes its classes from gmm-make-regtree.
+    """
     input:
-        unpack(plan.enrollment_inputs),
-        **plan.needs("lexicon", "model", "eval_features"),
+        unpack(frame_labels),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
+        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("speakers", "enrollment"),
+        speakers=WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.npy",
+        coverage=WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.json",
     log:
-        plan.log("speakers"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/speakers/{model}/{adaptation}/{speaker_shard}.log",
+    benchmark:
+        DATASET + "/logs/speakers/{model}/{adaptation}/{speaker_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step(
-            "enrollment.enroll",
-            evaluation=view.evaluation,
-            adaptation=view.adaptation,
-            beam=view.align_beam,
-            search=view.decoding,
-            shard=view.speaker_shard,
-        ),
-    shell:
-        "{params.command}"
+        snapshot=WORK + "/snapshot.pickle",
+        shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],
+        adaptation=lambda w: config["adaptations"][w.adaptation],
+        beam=config["search"]["align_beam"],
+        decoding=DECODING,
+        code=plan.version("enroll"),
+    script:
+        "../scripts/enroll.py"

@@ -1,80 +1,114 @@
 rule compile_loop:
-    """The graph for free decoding."""
+    """The HMM paper's loop, in which a unit costs nothing, by compile-train-graphs-fsts."""
     input:
-        **plan.needs("lexicon", "model"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
     output:
-        **plan.makes("loop"),
+        loop=BACKGROUND + "/loops/{model}.fst",
     log:
-        plan.log("loop"),
-    conda:
-        ENVIRONMENT
+        BACKGROUND + "/logs/loops/{model}.log",
+    benchmark:
+        BACKGROUND + "/logs/loops/{model}.tsv"
+    priority: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
     params:
-        **plan.step("loop.make_loop", background=view.background, loop=view.loop),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        loop=loop_settings,
+        code=plan.version("compile_loop"),
+    script:
+        "../scripts/compile_loop.py"
 
 
 rule compile_prompts:
-    """One graph for each distinct prompt of a list."""
+    """One graph for each distinct prompt of a list, by compile-train-graphs-fsts.
+
+    Each search has its own graphs, as making a deleted file again reruns all of its readers.
+    """
     input:
-        **plan.needs("lexicon", "model", "trials"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
+        trials=files(WORK + "/trials/{list}"),
     output:
-        **plan.makes("graphs"),
+        graphs=temp(WORK + "/graphs/{list}/{model}/{search}.fsts"),
     log:
-        plan.log("graphs"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/graphs/{list}/{model}/{search}.log",
+    benchmark:
+        DATASET + "/logs/graphs/{list}/{model}/{search}.tsv"
+    resources:
+        mem_mb=1500,
+        runtime=10,
     params:
-        **plan.step("graphs.make_prompt_graphs"),
-    shell:
-        "{params.command}"
+        code=plan.version("compile_prompts"),
+    script:
+        "../scripts/compile_prompts.py"
 
 
 rule align:
-    """The speaker-independent alignment of each (utterance, prompt), for all speaker models."""
+    """Forced alignment of each (utterance, prompt), by align-compiled-mapped."""
     input:
-        **plan.needs("model", "graphs", "trials", "eval_features", search="si"),
+        model=files(BACKGROUND + "/models/{model}"),
+        graphs=files(WORK + "/graphs/{list}/{model}/si.fsts"),
+        trials=files(WORK + "/trials/{list}"),
+        eval_features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("alignments"),
+        alignments=WORK + "/alignments/{list}/{model}/{trial_shard}.ark.gz",
     log:
-        plan.log("alignments"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/alignments/{list}/{model}/{trial_shard}.log",
+    benchmark:
+        DATASET + "/logs/alignments/{list}/{model}/{trial_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step("alignment.align_prompts", beam=view.align_beam),
-    shell:
-        "{params.command}"
+        beam=config["search"]["align_beam"],
+        code=plan.version("align"),
+    script:
+        "../scripts/align.py"
 
 
 rule align_speakers:
-    """The speaker-dependent alignment of each trial."""
+    """Forced alignment of each trial with its speaker's model, by align-compiled-mapped."""
     input:
-        **plan.needs(
-            "model", "speakers", "graphs", "trials", "eval_features", search="sd-{adaptation}"
-        ),
+        model=files(BACKGROUND + "/models/{model}"),
+        speakers=files(WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.npy"),
+        graphs=files(WORK + "/graphs/{list}/{model}/sd-{adaptation}.fsts"),
+        trials=files(WORK + "/trials/{list}"),
+        eval_features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("sd_paths"),
+        paths=WORK + "/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.npy",
     log:
-        plan.log("sd_paths"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.log",
+    benchmark:
+        DATASET + "/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=800),
     params:
-        **plan.step("sd_alignment.align_trials", beam=view.align_beam),
-    shell:
-        "{params.command}"
+        beam=config["search"]["align_beam"],
+        code=plan.version("align_speakers"),
+    script:
+        "../scripts/align_speakers.py"
 
 
 rule decode:
-    """The best path of each recording through the loop."""
+    """The best path of each recording through the loop, by decode-faster-mapped."""
     input:
-        **plan.needs("model", "loop", "eval_features"),
+        model=files(BACKGROUND + "/models/{model}"),
+        loop=files(BACKGROUND + "/loops/{model}.fst"),
+        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
     output:
-        **plan.makes("decodings"),
+        decodings=WORK + "/decodings/{model}/{eval_shard}.ark.gz",
     log:
-        plan.log("decodings"),
-    conda:
-        ENVIRONMENT
+        DATASET + "/logs/decodings/{model}/{eval_shard}.log",
+    benchmark:
+        DATASET + "/logs/decodings/{model}/{eval_shard}.tsv"
+    resources:
+        mem_mb=request(1500, recordings=200, trials=500),
+        runtime=request(10, recordings=8, trials=30),
     params:
-        **plan.step("decoding.decode_recordings", search=view.decoding),
-    shell:
-        "{params.command}"
+        decoding=DECODING,
+        code=plan.version("decode"),
+    script:
+        "../scripts/decode.py"

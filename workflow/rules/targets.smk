@@ -1,63 +1,65 @@
-from promptsv.pipeline.targets import Targets
-
-targets = Targets(plan)
-
-
-rule checks:
-    """Import and check every dataset."""
-    input:
-        targets.files("check"),
+SCORES = DATASET + "/scores/{list}/{system}.txt"
+METRICS = [DATASET + "/metrics.tsv", DATASET + "/tables/.made"]
+PLOTS = DATASET + "/det/.made"
+VERIFIER = DATASET + "/verifier/.made"
+RESULTS = [SCORES, *METRICS, PLOTS, DATASET + "/report.html", VERIFIER]
 
 
-rule features:
-    """The features of the enrollment and test recordings."""
-    input:
-        targets.stage("features"),
+def each_dataset(find, datasets=config["datasets"]):
+    """One input function for each dataset, so that all are imported and checked at once."""
+    return [partial(lambda _, name: find({"dataset": name}), name=name) for name in datasets]
 
 
-rule models:
-    """The background and speaker models."""
-    input:
-        targets.stage("models", "speakers", "gmms", "gmm-speakers", "voice", "voiceprints", "text"),
+def results(*patterns):
+    def find(w):
+        wanted = [p for p in patterns if p != VERIFIER or outcome.exports_verifier(plan, w)]
+        return [plan.checked(w), *(path for p in wanted for path in plan.paths(p, w))]
+
+    return find
 
 
-rule scores:
-    """The score files."""
-    input:
-        targets.files("score_text"),
+def stage(*names):
+    """Those of SCORING_INPUTS that the systems, or their parts, score with."""
+
+    def find(w):
+        for system in plan.used_systems(w["dataset"]):
+            for name in set(names) & set(methods.load(config["systems"][system]["scoring"]).needs):
+                yield from plan.paths(SCORING_INPUTS[name], w, system=system)
+
+    return find
 
 
-rule metrics:
-    """metrics.tsv and the tables."""
-    input:
-        targets.files("metrics", "tables"),
+def scores_of(system):
+    """On every list that it can score, whether or not the dataset names it."""
+
+    def find(w):
+        lists = [
+            name for name in plan.dataset(w).lists if plan.can_score(w["dataset"], name, system)
+        ]
+        return [path for name in lists for path in plan.paths(SCORES, w, list=name, system=system)]
+
+    return find
 
 
-rule plots:
-    """The DET plots, without the reports."""
-    input:
-        targets.files("det"),
+TARGETS = {
+    "checks": each_dataset(results(WORK + "/check.json")),
+    "features": each_dataset(stage("eval_features")),
+    "models": each_dataset(
+        stage("model", "decoder", "speakers", "gmm_speakers", "voiceprints", "text_model")
+    ),
+    "scores": each_dataset(results(SCORES)),
+    "metrics": each_dataset(results(*METRICS)),
+    "plots": each_dataset(results(PLOTS)),
+    "verifiers": each_dataset(results(VERIFIER)),
+    **{f"dataset-{name}": each_dataset(results(*RESULTS), [name]) for name in config["datasets"]},
+    **{f"system-{name}": each_dataset(scores_of(name)) for name in config["systems"]},
+    **session.named_files(),
+}
 
-
-rule verifiers:
-    """The verifier of each dataset that runs `recommended`, without scoring any trial."""
-    input:
-        targets.files("verifier"),
-
-
-for dataset_name in plan.config["datasets"]:
+for target_name, target_files in TARGETS.items():
 
     rule:
         name:
-            f"dataset-{dataset_name}"
+            target_name
         input:
-            targets.dataset(dataset_name, *RESULTS),
-
-
-for system_name in plan.config["systems"]:
-
-    rule:
-        name:
-            f"system-{system_name}"
-        input:
-            targets.system(system_name),
+            target_files,

@@ -1,20 +1,25 @@
 rule train_text:
-    """The frame classifier of the text system, calibrated on held-out background speakers."""
+    """The text system's frame classifier, calibrated on held-out speakers' forced alignments."""
     input:
-        **plan.needs("lexicon", "model", "background_features", "degraded_features"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
+        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
+        degraded=files(BACKGROUND + "/degraded/{front_end}/{background_shard}.ark"),
     output:
-        **plan.makes("text_model"),
+        model=directory(BACKGROUND + "/text/{model}/{front_end}"),
     log:
-        plan.log("text_model"),
-    conda:
-        ENVIRONMENT
-    threads: resources.training_threads(most=2)
+        BACKGROUND + "/logs/text/{model}/{front_end}.log",
+    benchmark:
+        BACKGROUND + "/logs/text/{model}/{front_end}.tsv"
+    priority: 1
+    threads: training_threads(2)
+    resources:
+        mem_mb=3000,
+        runtime=20,
     params:
-        **plan.step(
-            "text.train_text",
-            background=view.background,
-            speakers=view.background_speakers,
-            front_end=view.front_end,
-        ),
-    shell:
-        "{params.command}"
+        snapshot=BACKGROUND + "/snapshot.pickle",
+        speakers=lambda w: plan.background(w).speakers,
+        front_end=lambda w: config["front_ends"][w.front_end],
+        code=plan.version("train_text"),
+    script:
+        "../scripts/train_text.py"

@@ -3,7 +3,7 @@ description: The settings of config.yaml, which explains each of them.
 type: object
 additionalProperties: false
 properties:
-  results: {type: string, pattern: "^[^{}]+$"}
+  results: {type: string, minLength: 1}
   datasets:
     type: object
     propertyNames: {type: string, pattern: "^[^/{}._][^/{}]*$"}
@@ -47,6 +47,8 @@ properties:
         weights: {type: array, items: {type: number}}
         acoustic_scale: {$ref: "#/$defs/positive"}
         top_gaussians: {$ref: "#/$defs/count"}
+        false_accept_rate: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+        embedding_model: {type: [string, "null"], minLength: 1}
   front_ends:
     type: object
     propertyNames: {$ref: "#/$defs/name"}

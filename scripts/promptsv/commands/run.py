@@ -4,7 +4,7 @@ import os
 import sys
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -33,14 +33,17 @@ def run(
     import yaml
 
     from kaldi_local.runner import locate
-    from promptsv.pipeline.config import ROOT, load_config, read_yaml
+    from promptsv.pipeline.config import ROOT, load_config, read_yaml, with_absolute_paths
+    from promptsv.pipeline.ownership import make_run_folder
+    from promptsv.pipeline.sources import plain_name
     from promptsv.pipeline.stamps import digest
 
     locate("compute-mfcc-feats")  # A missing Kaldi should not wait until the data is checked.
     if not dataset.exists():
         raise PromptsvError(f"{dataset} does not exist. Give a dataset folder or a table.")
     dataset = Path(os.path.abspath(dataset))  # noqa: PTH100 - a link keeps its own name
-    name = _result_name(dataset)
+    # A leading underscore is for the shared folder.
+    name = plain_name(dataset.name if dataset.is_dir() else dataset.stem).lstrip("._") or "dataset"
     settings = read_yaml(config) if config else {}
     entries = settings.get("datasets")
     entry = entries.get(name) if isinstance(entries, dict) else None
@@ -52,18 +55,13 @@ def run(
     settings |= {"results": ".", "datasets": {name: entry}}
     if allow_commands:
         settings["allow_commands"] = True
-    if embedding_model := embedding_model or settings.get("embedding_model"):
-        is_file = Path(embedding_model).exists()
-        settings["embedding_model"] = (
-            str(Path(embedding_model).resolve()) if is_file else embedding_model
-        )
+    if embedding_model:
+        settings["embedding_model"] = embedding_model
     load_config(settings, [config] if config else [])
-    _make_paths_absolute(entry)
 
     # Named by its content: jobs on a cluster read it again, while another run may be waiting.
-    text = yaml.safe_dump(settings, sort_keys=False)
-    written = out.absolute() / "_shared/settings" / f"{digest(text)}.yaml"
-    written.parent.mkdir(parents=True, exist_ok=True)
+    text = yaml.safe_dump(with_absolute_paths(settings), sort_keys=False)
+    written = make_run_folder(out.absolute()) / f"{digest(text)}.yaml"
     partial = written.with_suffix(f".{os.getpid()}")
     partial.write_text(text)
     partial.replace(written)
@@ -79,16 +77,3 @@ def run(
         command += ["--cores", str(cores or "all")]
     command += ["--workflow-profile", str(profiles / "default"), *options]
     os.execv(sys.executable, command)
-
-
-def _result_name(dataset: Path) -> str:
-    """Snakemake takes braces for wildcards, and a leading underscore is for the shared folder."""
-    name = dataset.name if dataset.is_dir() else dataset.stem
-    return name.replace("{", "(").replace("}", ")").lstrip("._") or "dataset"
-
-
-def _make_paths_absolute(entry: dict[str, Any]) -> None:
-    """The workflow runs in the output folder, but the user's paths start here."""
-    for source in [entry, *entry.get("background", [])]:
-        for key in source.keys() & {"path", "lexicon"}:
-            source[key] = str(Path(source[key]).expanduser().absolute())

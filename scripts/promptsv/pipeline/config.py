@@ -1,5 +1,6 @@
 """The defaults of config.yaml, the user's changes to them, and the check of the result."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +11,7 @@ import yaml
 
 from promptsv.corpora import CORPORA
 from promptsv.errors import InputError, Problem
-from promptsv.scoring import methods
+from promptsv.systems import methods
 
 type Config = dict[str, Any]
 
@@ -18,11 +19,11 @@ _BUNDLED = Path(__file__).parents[1] / "bundled"
 _CHECKOUT = Path(__file__).parents[3]
 # An editable install also has a bundled copy, which goes stale.
 ROOT = _CHECKOUT if (_CHECKOUT / "scripts/promptsv").is_dir() else _BUNDLED
-ENVIRONMENT = str(ROOT / "environment.yml")
 
 _DEMO_SYSTEMS = ["separate", "sd-alignment", "lattice"]
 # The entry of each section from which the others take the keys that they leave out.
 _BASES = {"models": "hmm", "gmms": "ubm", "adaptations": "map"}
+_PATH_KEYS = ("path", "lexicon")
 
 
 def read_yaml(path: Path) -> Config:
@@ -46,26 +47,52 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
 
 
 def load_config(changes: Mapping[str, Any], files: Sequence[Path] = ()) -> Config:
-    """The complete settings. `files` are where the changes came from, for messages."""
+    """The complete settings. `files` are where the changes came from, for messages.
+
+    Under `as_written` they are as a user would write them, with nothing inherited or expanded.
+    """
     config = merged(read_yaml(ROOT / "config.yaml"), changes)
     if "datasets" in changes:
         config["datasets"] = changes["datasets"]
     faults = list(_schema_faults(config))
     if not faults:
-        for section, base in _BASES.items():
-            entries = config[section]
-            config[section] = {
-                name: entries[base] | entries.get(entry.get("mllt_of"), {}) | entry
-                for name, entry in entries.items()
-            }
         demo = {"systems": list(dict.fromkeys(config["default_systems"] + _DEMO_SYSTEMS))}
         config["datasets"] = config["datasets"] or {
             name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
         }
+        config = with_absolute_paths(config)
+        config = _with_inherited_keys(config) | {"as_written": config}
         faults = list(_reference_faults(config))
     if faults:
         raise InputError(_located(fault, [ROOT / "config.yaml", *files]) for fault in faults)
     return config
+
+
+def _with_inherited_keys(config: Config) -> Config:
+    config = dict(config)
+    for section, base in _BASES.items():
+        entries = config[section]
+        config[section] = {
+            name: entries[base] | entries.get(entry.get("mllt_of"), {}) | entry
+            for name, entry in entries.items()
+        }
+    return config
+
+
+def with_absolute_paths(settings: Any, key: str = "") -> Any:
+    """The workflow runs in the results folder, but the user's paths start where it was started."""
+    if isinstance(settings, dict):
+        return (
+            settings
+            if key == "options"
+            else {k: with_absolute_paths(v, k) for k, v in settings.items()}
+        )
+    if isinstance(settings, list):
+        return [with_absolute_paths(each) for each in settings]
+    if isinstance(settings, str) and key in (*_PATH_KEYS, "embedding_model"):
+        path = Path(settings).expanduser()
+        return os.path.abspath(path) if key in _PATH_KEYS or path.exists() else settings  # noqa: PTH100
+    return settings
 
 
 type Fault = tuple[list[Any], str, str]  # the keys that lead to it, what is wrong, the remedy
@@ -136,14 +163,20 @@ def _reference_faults(config: Config) -> Iterator[Fault]:
             yield from refer(keys, part, "system", config["systems"].keys())
         if name in methods.all_parts(config["systems"], name):
             yield [*keys, "parts"], "the system is a part of itself", "Name other systems"
-        if method.needs_all_parts and not methods.parts(system):
+        for part in methods.parts(system) if method.needs_calibrated_parts else []:
+            scoring = config["systems"].get(part, {}).get("scoring")
+            if scoring in methods.names() and not methods.load(scoring).is_calibrated:
+                remedy = "Name calibrated systems, such as speaker and text, or use `fusion`"
+                yield [*keys, "parts"], f"{part} gives no log-likelihood ratios", remedy
+        if (method.needs_all_parts or method.needs_calibrated_parts) and not methods.parts(system):
             yield keys, "there is nothing to combine", "Name some systems in `parts`"
         if len(system.get("weights") or methods.parts(system)) != len(methods.parts(system)):
             yield [*keys, "weights"], "these do not match the parts", "Give one weight for each"
 
 
 def _same_kind(value: object, default: object) -> bool:
-    return type(value) is type(default) or (type(value), type(default)) == (int, float)
+    kinds = type(value), type(default)
+    return default is None or kinds[0] is kinds[1] or kinds == (int, float)
 
 
 def _located(fault: Fault, files: Sequence[Path]) -> Problem:

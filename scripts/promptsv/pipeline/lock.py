@@ -13,29 +13,27 @@ import time
 from pathlib import Path
 
 TOKEN_VARIABLE = "PROMPTSV_RUN"
-_FOLDER = "_shared/run"
+RUN_FOLDER = Path("_shared/run")
+TOKEN = RUN_FOLDER / "token"
 _POLL_SECONDS = 0.5
 
 
-def claim(results: Path) -> None:
-    """Wait for the folder, and keep it until this process ends."""
-    folder = results / _FOLDER
-    folder.mkdir(parents=True, exist_ok=True)
-    _lock(folder / "lock", fcntl.LOCK_EX, f"Waiting for another run in {results.absolute()}")
+def claim() -> None:
+    """Wait for the results folder, which is the working directory. Keep it until this ends."""
+    RUN_FOLDER.mkdir(parents=True, exist_ok=True)
+    _lock(RUN_FOLDER / "lock", fcntl.LOCK_EX, f"Waiting for another run in {Path.cwd()}")
     os.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
-    (folder / "token").write_text(os.environ[TOKEN_VARIABLE])
-    os.close(_lock(folder / "jobs", fcntl.LOCK_EX, "Stopping the jobs of an earlier run"))
+    TOKEN.write_text(os.environ[TOKEN_VARIABLE])
+    os.close(_lock(RUN_FOLDER / "jobs", fcntl.LOCK_EX, "Stopping the jobs of an earlier run"))
 
 
-def join(results: Path) -> None:
+def join() -> None:
     """Make this process a job of the run that started it. It ends when a later run begins."""
-    if not (token := os.environ.get(TOKEN_VARIABLE)):
-        return
-    folder = results / _FOLDER
+    token = os.environ.get(TOKEN_VARIABLE)
 
     def end_if_replaced() -> None:
         try:
-            replaced = (folder / "token").read_text() != token
+            replaced = TOKEN.read_text() != token
         except OSError as error:
             replaced = isinstance(error, FileNotFoundError)
         if replaced:
@@ -46,7 +44,7 @@ def join(results: Path) -> None:
             time.sleep(_POLL_SECONDS)
             end_if_replaced()
 
-    _lock(folder / "jobs", fcntl.LOCK_SH)
+    _lock(RUN_FOLDER / "jobs", fcntl.LOCK_SH)
     end_if_replaced()
     threading.Thread(target=watch, daemon=True).start()
 

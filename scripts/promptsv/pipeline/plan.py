@@ -1,22 +1,232 @@
-"""The inputs, outputs and commands of the workflow's rules, from the names in `layout.FILES`."""
+"""What the rules ask while Snakemake plans: a job's dataset, its background, and its files."""
 
-import json
-import shlex
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from snakemake.io import directory, temp
+from promptsv.errors import PromptsvError
+from promptsv.job_files import read_json, update_json
+from promptsv.pipeline import ownership
+from promptsv.pipeline.config import ROOT
+from promptsv.pipeline.lock import RUN_FOLDER
+from promptsv.pipeline.session import RECORDS, Session, without_traceback
+from promptsv.pipeline.snapshot import store, stored
+from promptsv.pipeline.sources import (
+    Background,
+    Dataset,
+    list_stamps,
+    read_background,
+    read_dataset,
+)
+from promptsv.pipeline.stamps import code_stamp, digest, file_stamp, save_stamps
+from promptsv.systems import methods
 
-from promptsv.pipeline import layout
-from promptsv.pipeline.config import Config, load_config
-from promptsv.pipeline.sources import Sources
-from promptsv.pipeline.stamps import code_stamp
-from promptsv.pipeline.view import View, Wildcards
-from promptsv.scoring import methods
+type Wildcards = Mapping[str, str]
+
+NO_EMBEDDING = "plain"
+_BACKGROUND_KEYS = RUN_FOLDER / "backgrounds.json"
+
+
+def _source(entry: Mapping[str, Any]) -> dict[str, Any]:
+    path = str(Path(entry["path"]).resolve()) if "path" in entry else None
+    return {"corpus": entry.get("corpus"), "path": path, "options": entry.get("options", {})}
+
+
+def _corpus_key(source: Mapping[str, Any]) -> str:
+    return f"{source['corpus']}-{digest(source)}"
+
+
+@dataclass(frozen=True)
+class _Read:
+    dataset: Dataset
+    background: str
+    check: dict[str, Any]  # what its check is told
+
+
+class Plan:
+    """`checkpoints` is Snakemake's. A dataset is read when its corpora have been imported."""
+
+    def __init__(self, session: Session, checkpoints: Any) -> None:
+        self.config, self._session, self._checkpoints = session.config, session, checkpoints
+        entries = self.config["datasets"].values()
+        sources = [_source(s) for entry in entries for s in [entry, *entry.get("background", [])]]
+        self.corpora = {_corpus_key(source): source for source in sources if source["corpus"]}
+        self.read: dict[str, _Read] = {}
+        self._backgrounds: dict[str, Background] = {}
+        self._keys = read_json(_BACKGROUND_KEYS) if _BACKGROUND_KEYS.exists() else {}
+        self._read_background = cache(self._read_new_background)
+
+    def dataset(self, w: Wildcards) -> Dataset:
+        return self._read(w["dataset"]).dataset
+
+    def check_settings(self, w: Wildcards) -> dict[str, Any]:
+        return self._read(w["dataset"]).check
+
+    def background(self, w: Wildcards) -> Background:
+        key = w.get("background") or self._read(w["dataset"]).background
+        if self._session.is_job and key not in self._backgrounds:
+            self._backgrounds[key] = stored(f"_shared/backgrounds/{key}/plan.pickle")
+        for name in self.config["datasets"]:  # for a target in the background's own folder
+            if key not in self._backgrounds:
+                self._read(name)
+        return self._backgrounds[key]
+
+    def _folder(self, entry: Mapping[str, Any]) -> Path:
+        if "corpus" not in entry:
+            return Path(entry["path"]).resolve()
+        imported = self._checkpoints.import_corpus.get(corpus=_corpus_key(_source(entry)))
+        return Path(imported.output[0])
+
+    def _read(self, name: str) -> _Read:
+        if name not in self.read:
+            with without_traceback():
+                path = Path(name, "work/plan.pickle")
+                self.read[name] = stored(path) if self._session.is_job else self._read_new(name)
+        return self.read[name]
+
+    def _read_new(self, name: str) -> _Read:
+        if not (entry := self.config["datasets"].get(name)):
+            raise PromptsvError(f"The settings name no dataset {name!r}. Correct the target.")
+        ownership.refuse_others_files(Path(name), [])
+        folders = tuple(map(self._folder, entry.get("background", [entry])))
+        folder, lexicon = self._folder(entry), entry.get("lexicon") and Path(entry["lexicon"])
+        files = list_stamps(folder, folders, lexicon)  # first, so that the check sees a later edit
+        dataset, snapshot = read_dataset(folder, self.config)
+        key = self._read_background(folders, lexicon, entry.get("units", "auto"))
+        scores = [
+            Path(name, "scores", n, f"{s}.txt")
+            for n in dataset.lists
+            for s in self.config["systems"]
+        ]
+        ownership.refuse_others_files(Path(name), scores)
+        source = {"path": entry.get("path"), "audio": dataset.audio}
+        ownership.refuse_namesake(Path(name), source)
+        check = {
+            "folder": str(folder),
+            "backgrounds": list(map(str, folders)),
+            "lexicon": entry.get("lexicon"),
+            "units": entry.get("units", "auto"),
+            "table": entry.get("path") if entry.get("corpus") == "recordings" else None,
+            "files": files,
+            "audio": [dataset.audio, self._backgrounds[key].audio],
+        }
+        read = _Read(dataset, key, check)
+        if self._session.has_lock:
+            update_json(Path(name, ownership.SOURCE), source | {"background": key})
+            store(snapshot, Path(name, "work/snapshot.pickle"))
+            store(read, Path(name, "work/plan.pickle"))
+            save_stamps()
+        return read
+
+    def _read_new_background(
+        self, folders: tuple[Path, ...], lexicon: Path | None, units: str
+    ) -> str:
+        """Gives the name of its folder, which stays through edits and which a copy shares."""
+        background, snapshot = read_background(folders, lexicon, units, self.config)
+        place, stamp = digest([list(map(str, folders)), str(lexicon), units]), background.stamp
+        others = {key: held for other, (key, held) in self._keys.items() if other != place}
+        key = self._keys.get(place, [None])[0]
+        if key is None or others.get(key, stamp) != stamp:
+            equal = (key for key, held in others.items() if held == stamp)
+            key = next(equal, digest([place, stamp]))
+        self._keys[place] = [key, stamp]
+        if self._backgrounds.setdefault(key, background) is background and self._session.has_lock:
+            update_json(_BACKGROUND_KEYS, self._keys)
+            store(snapshot, Path(f"_shared/backgrounds/{key}/snapshot.pickle"))
+            store(background, Path(f"_shared/backgrounds/{key}/plan.pickle"))
+        return key
+
+    def checked(self, w: Wildcards) -> str:
+        """The input of a rule that reads only users' files. It is planned after their check."""
+        self.background(w)
+        if w.get("dataset") and self._session.awaits_checks:
+            self._checkpoints.check.get(dataset=w["dataset"])
+        return RECORDS
+
+    def version(self, script: str, *modules: str) -> str:
+        """A param that changes with a script's code, what it imports, and its Kaldi."""
+        path = ROOT / "workflow/scripts" / f"{script}.py"
+        return "" if self._session.is_job else code_stamp(path, *modules)
+
+    def systems(self, dataset: str) -> list[str]:
+        """Those that the dataset runs, in the order of its tables and legends."""
+        return self.config["datasets"][dataset].get("systems", self.config["default_systems"])
+
+    def can_score(self, dataset: str, name: str, system: str) -> bool:
+        """A system that needs prompts skips a list without them."""
+        has_prompts = self._read(dataset).dataset.lists[name].has_prompts
+        return has_prompts or not methods.needs_prompts(self.config["systems"], system)
+
+    def used_systems(self, dataset: str) -> list[str]:
+        """The systems that score one of the dataset's lists, and their parts."""
+        used, waiting, lists = [], list(self.systems(dataset)), self._read(dataset).dataset.lists
+        while waiting:
+            name = waiting.pop(0)
+            if name not in used and any(self.can_score(dataset, n, name) for n in lists):
+                used.append(name)
+                waiting += methods.parts(self.config["systems"][name])
+        return used
+
+    def embedding_models(self) -> dict[str, str]:
+        """The pretrained embeddings that systems name, by the value of the wildcard `embedding`."""
+        names = {self._embedding_model(system) for system in self.config["systems"].values()}
+        return {_embedding_key(name): name for name in names if name}
+
+    def _embedding_model(self, system: methods.System) -> str | None:
+        return system.get("embedding_model", self.config["embedding_model"])
+
+    def implied(self, wildcards: Wildcards) -> dict[str, str]:
+        """With what follows from them: a dataset's background, a system's model, its front end."""
+        known = dict(wildcards.items())
+        if "dataset" in known:
+            known["background"] = self._read(known["dataset"]).background
+        if system := self.config["systems"].get(known.get("system")):
+            known = {key: system[key] for key in methods.load(system["scoring"]).names} | known
+            known.setdefault("embedding", _embedding_key(self._embedding_model(system)))
+        for kind in ("model", "gmm"):
+            if kind in known:
+                known.setdefault("front_end", self.config[f"{kind}s"][known[kind]]["front_end"])
+        return known
+
+    def _choices(self, field: str, known: Wildcards) -> list[str]:
+        match field:
+            case "list":
+                return list(self.dataset(known).lists)
+            case "system" | "part":
+                whole = self.config["systems"].get(known.get("system"))
+                systems = methods.parts(whole) if whole else self.systems(known["dataset"])
+                return [s for s in systems if self.can_score(known["dataset"], known["list"], s)]
+            case "background_shard" | "every_background_shard":
+                count = len(self.background(known).shards)
+            case "eval_shard":
+                count = len(self.dataset(known).shards)
+            case "speaker_shard":
+                count = len(self.dataset(known).speaker_shards)
+            case "trial_shard":
+                count = self.dataset(known).lists[known["list"]].shards
+            case _:
+                raise KeyError(f"The rule does not say which {field} it needs.")
+        return [str(shard) for shard in range(count)]
+
+    def _expanded(self, pattern: str, wildcards: Wildcards) -> Iterator[str]:
+        known = self.implied(wildcards)
+        if (field := next((f for f in _fields(pattern) if f not in known), None)) is None:
+            yield pattern.format(**known)
+        else:
+            for value in self._choices(field, known):
+                yield from self._expanded(pattern, known | {field: value})
+
+    def paths(self, pattern: str, w: Wildcards, **fixed: str) -> list[str]:
+        """A job's files of this pattern: for every shard, list or system that it leaves open."""
+        self.checked(known := dict(w.items()) | fixed)
+        return list(self._expanded(pattern, known))
+
+    def files(self, pattern: str) -> Callable[[Wildcards], list[str]]:
+        """`paths` as an input function."""
+        return lambda wildcards: self.paths(pattern, wildcards)
 
 
 @cache
@@ -24,195 +234,6 @@ def _fields(pattern: str) -> list[str]:
     return [field for _, field, _, _ in Formatter().parse(pattern) if field]
 
 
-class Plan:
-    def __init__(
-        self,
-        changes: Config,
-        files: Sequence[Path],
-        await_import: Callable[[str], object],
-        await_check: Callable[[str], object],
-    ) -> None:
-        self.config = load_config(changes, [Path(file) for file in files])
-        self.results, self._await_check = Path(self.config["results"]), await_check
-        self.sources = Sources(self.config, await_import)
-        self.view = View(self.config, self.sources)
-
-    def _rooted(self, pattern: str) -> str:
-        return str(self.results / pattern)
-
-    def _completed(self, wildcards: Wildcards) -> dict[str, str]:
-        """Add what follows from a job's wildcards: a system's model, its front end, and so on."""
-        known = dict(wildcards.items())
-        if "dataset" in known:
-            known["background"] = self.sources.background_of[known["dataset"]]
-        if "system" in known:
-            system = self.config["systems"][known["system"]]
-            known = {key: system[key] for key in methods.load(system["scoring"]).names} | known
-        for kind in ("model", "gmm"):
-            if kind in known:
-                known.setdefault("front_end", self.config[f"{kind}s"][known[kind]]["front_end"])
-        return known
-
-    def all_systems(self, dataset: str) -> list[str]:
-        return self.config["datasets"][dataset].get("systems", self.config["default_systems"])
-
-    def systems_and_parts(self, dataset: str) -> list[str]:
-        systems, named = self.config["systems"], self.all_systems(dataset)
-        return sorted(set(named).union(*(methods.all_parts(systems, name) for name in named)))
-
-    def can_score(self, dataset: str, name: str, system: str) -> bool:
-        """A system that needs prompts skips a list without them."""
-        needs_prompts = methods.needs_prompts(self.config["systems"], system)
-        return not needs_prompts or self.sources.has_prompts(dataset, name)
-
-    def _choices(self, field: str, known: Wildcards) -> list[str]:
-        """Every value of a field that a job leaves open."""
-        sources, dataset = self.sources, known.get("dataset", "")
-        match field:
-            case "dataset":
-                owners = sources.background_of.items()
-                return [name for name, key in owners if key == known.get("background", key)]
-            case "background":
-                return list(sources.backgrounds)
-            case "list":
-                return list(sources.lists(dataset))
-            case "system":
-                systems = self.all_systems(dataset)
-                return [s for s in systems if self.can_score(dataset, known["list"], s)]
-            case "part":
-                parts = methods.parts(self.config["systems"][known["system"]])
-                return [s for s in parts if self.can_score(dataset, known["list"], s)]
-            case "background_shard":
-                count = sources.background_shards(known["background"])
-            case "eval_shard":
-                count = sources.eval_shards(dataset)
-            case "speaker_shard":
-                count = sources.speaker_shards(dataset)
-            case "trial_shard":
-                count = sources.trial_shards(dataset, known["list"])
-            case _:
-                raise KeyError(f"The rule does not say which {field} it needs.")
-        return [str(shard) for shard in range(count)]
-
-    def _expanded(self, pattern: str, wildcards: Wildcards) -> Iterator[str]:
-        known = self._completed(wildcards)
-        field = next((field for field in _fields(pattern) if field not in known), None)
-        if field is None:
-            yield self._rooted(pattern.format(**known))
-        else:
-            for value in self._choices(field, known):
-                yield from self._expanded(pattern, known | {field: value})
-
-    def paths(self, name: str, wildcards: Wildcards) -> list[str]:
-        """The files of this name that belong to a job: all shards, lists or systems left open."""
-        return list(self._expanded(layout.FILES[name], wildcards))
-
-    def imports(self, wildcards: Wildcards) -> list[str]:
-        """No file, but a job's corpora have to be imported before the job can be planned."""
-        known = self._completed(wildcards)
-        if "background" in known:
-            self.sources.background_folders(known["background"])
-        if "dataset" in known:
-            self.sources.folder(known["dataset"])
-        return []
-
-    def checked(self, wildcards: Wildcards) -> list[str]:
-        """No file either: a job is planned after its dataset's check, but never reruns for it."""
-        self.imports(wildcards)
-        if dataset := wildcards.get("dataset"):
-            self._await_check(dataset)
-        return []
-
-    def _inputs(self, name: str, wildcards: Wildcards, fixed: Mapping[str, str]) -> list[str]:
-        known = self._completed(wildcards)
-        known |= {field: value.format(**known) for field, value in fixed.items()}
-        self.checked(known)
-        return [] if name == "checked" else self.paths(name, known)
-
-    def needs(self, *names: str, **fixed: str) -> dict[str, Callable[[Wildcards], list[str]]]:
-        """A rule's inputs. `fixed` sets fields, and may use the job's own, as in "sd-{model}".
-
-        A rule that reads only the user's files needs "checked".
-        """
-
-        def finder(name: str) -> Callable[[Wildcards], list[str]]:
-            return lambda wildcards: self._inputs(name, wildcards, fixed)
-
-        return {name: finder(name) for name in names}
-
-    def needs_with_embedding(self, name: str) -> dict[str, Callable[[Wildcards], list[str]]]:
-        """An input only where an `embedding_model` is set."""
-        return self.needs(name) if self.config["embedding_model"] else {}
-
-    def all_background_features(self, wildcards: Wildcards) -> list[str]:
-        """Those of every shard, for a job on one of them."""
-        shared = {field: wildcards[field] for field in ("background", "front_end")}
-        return self._inputs("background_features", shared, {})
-
-    def scoring_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
-        method = methods.load(self.config["systems"][wildcards["system"]]["scoring"])
-        own = {"search": "system-{system}"}
-        return {name: self._inputs(name, wildcards, own) for name in ("trials", *method.needs)}
-
-    def enrollment_inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
-        """Unsupervised enrollment shares its decodings with the lattices."""
-        supervised = self.config["adaptations"][wildcards["adaptation"]]["supervised"]
-        names = ["loop"] if supervised else ["best_paths", "best_units", "loop_units"]
-        return {name: self._inputs(name, wildcards, {}) for name in names}
-
-    def mllt_base(self, kind: str) -> Callable[[Wildcards], dict[str, list[str]]]:
-        """The `model` or `gmm` that a job goes on training, if there is one."""
-
-        def inputs(wildcards: Wildcards) -> dict[str, list[str]]:
-            base = self.config[f"{kind}s"][wildcards[kind]].get("mllt_of")
-            return {kind: self._inputs(kind, wildcards, {kind: base})} if base else {}
-
-        return inputs
-
-    def makes(self, *names: str) -> dict[str, str]:
-        """A rule's outputs."""
-        outputs = {name: self._rooted(layout.FILES[name]) for name in names}
-        for flag, flagged in ((directory, layout.FOLDERS), (temp, layout.TEMPORARY)):
-            outputs |= {name: flag(outputs[name]) for name in flagged & set(names)}
-        return outputs
-
-    def log(self, name: str) -> str:
-        return self._rooted(layout.log_of(name))
-
-    def step(
-        self,
-        function: str,
-        code: Callable[[Wildcards], str] | None = None,
-        **told: Callable[[Wildcards], Any],
-    ) -> dict[str, Callable[..., str]]:
-        """A rule's params: the call of a function of `promptsv.steps`, and what makes it rerun.
-
-        `told` become the job's settings. `code` names a module that the step imports by name.
-        """
-        module = f"promptsv.steps.{function.partition('.')[0]}"
-
-        def settings(wildcards: Wildcards) -> str:
-            known = self._completed(wildcards)
-            self.imports(known)  # a param may wait only for the import that the inputs wait for
-            return json.dumps({key: tell(known) for key, tell in told.items()}, sort_keys=True)
-
-        def code_version(wildcards: Wildcards) -> str:
-            return code_stamp(module, *([code(wildcards)] if code else []))
-
-        # Snakemake does not track a param that is derived from the inputs, such as this one.
-        def command(wildcards: Wildcards, input: Any, output: Any, threads: int) -> str:
-            job = {
-                "function": function,
-                "wildcards": self._completed(wildcards),
-                "inputs": {n: [p] if isinstance(p, str) else list(p) for n, p in input.items()},
-                "outputs": dict(output.items()),
-                "log": self.log(next(iter(output.keys()))).format(**dict(wildcards.items())),
-                "settings": json.loads(settings(wildcards)),
-                "threads": threads,
-                "results": str(self.results),
-            }
-            # On standard input, since a list of many shards can be too long for an argument.
-            python = f"{shlex.quote(sys.executable)} -P -m promptsv.steps"
-            return f"{python} <<< {shlex.quote(json.dumps(job))}"
-
-        return {"settings": settings, "code": code_version, "command": command}
+@cache
+def _embedding_key(name: str | None) -> str:
+    return digest(file_stamp(name) or name) if name else NO_EMBEDDING

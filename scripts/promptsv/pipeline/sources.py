@@ -1,14 +1,19 @@
-"""Where a dataset's files are, and how its work is cut into shards."""
+"""Reading the users' datasets, once a run: their snapshots, their stamps and their shards.
+
+Faults of the files are left to the check.
+"""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from promptsv.errors import InputError, Problem
 from promptsv.inputs.dataset import (
-    Utterance,
+    SYNTHETIC_MARKER,
     enrollment_entries,
     own_lexicon_file,
     read_data_dir,
@@ -16,114 +21,153 @@ from promptsv.inputs.dataset import (
 )
 from promptsv.inputs.tables import find_header
 from promptsv.pipeline.config import Config
-from promptsv.pipeline.layout import FILES
-from promptsv.pipeline.stamps import digest
+from promptsv.pipeline.snapshot import Shard, Snapshot
+from promptsv.pipeline.stamps import audio_stamp, digest, file_stamp
 
 # What one job takes on: each is about a minute of one core in its slowest stage.
 _SHARD_RECORDINGS = 1500
 _SHARD_MODELS = 250
 _SHARD_LIST_BYTES = 8_000_000
 _MOST_SHARDS = 500
-
-type Source = dict[str, Any]  # corpus, path and options
-
-
-def _source(entry: Mapping[str, Any]) -> Source:
-    path = str(Path(entry["path"]).expanduser().resolve()) if "path" in entry else None
-    return {"corpus": entry.get("corpus"), "path": path, "options": entry.get("options", {})}
+_BYTES_PER_TRIAL = 40
+_DATA_DIR_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
 
 
-class Sources:
-    """Reads as little as planning needs, and leaves the faults of the files to the check."""
+@dataclass(frozen=True)
+class Background:
+    """Its stamps stand for content alone, so a copy has the same."""
 
-    def __init__(self, config: Config, await_import: Callable[[str], object]) -> None:
-        self._config, self._await_import = config, await_import
-        self.own = {name: _source(entry) for name, entry in config["datasets"].items()}
-        self.backgrounds: dict[str, dict[str, Any]] = {}
-        self.background_of: dict[str, str] = {}
-        for name, entry in config["datasets"].items():
-            sources = [_source(source) for source in entry.get("background", [entry])]
-            lexicon = entry.get("lexicon") and str(Path(entry["lexicon"]).expanduser().resolve())
-            background = {
-                "sources": sources,
-                "lexicon": lexicon,
-                "units": entry.get("units", "auto"),
-            }
-            # Datasets that name the same background get the same key, and so one training.
-            self.background_of[name] = digest(background)
-            self.backgrounds[digest(background)] = background
-        self.utterances = cache(self._utterances)
-        self.enrollments = cache(self._enrollments)
-        self.lists = cache(self._lists)
-        self.has_prompts = cache(self._has_prompts)
+    recordings: int
+    shards: list[Shard]
+    audio: str
+    transcripts: str
+    speakers: str
+    lexicon: dict[str, Any]  # the file's stamp, and the units
+    has_text: bool
 
-    @cached_property
-    def corpora(self) -> dict[str, Source]:
-        shared = [s for background in self.backgrounds.values() for s in background["sources"]]
-        return {self._key(s): s for s in [*self.own.values(), *shared] if s["corpus"]}
+    @property
+    def stamp(self) -> str:
+        return digest([self.audio, self.transcripts, self.speakers, self.lexicon])
 
-    @staticmethod
-    def _key(source: Source) -> str:
-        return f"{source['corpus']}-{digest(source)}"
 
-    def _folder(self, source: Source) -> Path:
-        if not source["corpus"]:
-            return Path(source["path"])
-        self._await_import(self._key(source))
-        return Path(self._config["results"], FILES["corpus"].format(corpus=self._key(source)))
+@dataclass(frozen=True)
+class TrialFile:
+    stamp: str
+    has_prompts: bool
+    shards: int
+    trials: int  # roughly
 
-    def folder(self, dataset: str) -> Path:
-        return self._folder(self.own[dataset])
 
-    def background_folders(self, background: str) -> list[Path]:
-        return [self._folder(source) for source in self.backgrounds[background]["sources"]]
+@dataclass(frozen=True)
+class Dataset:
+    recordings: int
+    enrolled_recordings: int
+    shards: list[Shard]
+    speaker_shards: list[Shard]
+    lists: dict[str, TrialFile]
+    audio: str
+    numbering: str  # the ids of the recordings and the models, in order
+    speakers: str
+    enrollments: str
+    synthetic: bool
 
-    def lexicon_file(self, background: str) -> Path | None:
-        if named := self.backgrounds[background]["lexicon"]:
-            return Path(named)
-        return own_lexicon_file(self.background_folders(background)[0])
+    @property
+    def stamp(self) -> str:
+        lists = {name: file.stamp for name, file in self.lists.items()}
+        return digest([self.audio, self.numbering, self.speakers, self.enrollments, lists])
 
-    def _utterances(self, data_dir: Path) -> list[Utterance]:
-        return read_data_dir(data_dir, self._config["allow_commands"], problems=[])
 
-    def eval_utterances(self, dataset: str) -> list[Utterance]:
-        return self.utterances(self.folder(dataset) / "eval")
+def plain_name(name: str) -> str:
+    """Snakemake would take {word} in a path for a wildcard, and <word> for a path variable."""
+    return re.sub(r"<([a-z][a-z0-9_]*)>", r"(\1)", name).replace("{", "(").replace("}", ")")
 
-    def background_utterances(self, background: str) -> list[Utterance]:
-        folders = self.background_folders(background)
-        return [u for folder in folders for u in self.utterances(folder / "background")]
 
-    def _enrollments(self, dataset: str) -> dict[str, tuple[str, ...]]:
-        entries = enrollment_entries(self.folder(dataset), problems=[])
-        return {model: utterances for model, (_, utterances) in sorted(entries.items())}
+def list_stamps(folder: Path, backgrounds: Sequence[Path], lexicon: Path | None) -> dict[str, str]:
+    """Of every file but the audio that a dataset's check reads."""
+    data_dirs = [folder / "eval", *(background / "background" for background in backgrounds)]
+    files = [data_dir / name for data_dir in data_dirs for name in _DATA_DIR_FILES]
+    files += [folder / "enrollments", *sorted((folder / "trials").glob("[!.~]*"))]
+    files.append(lexicon or backgrounds[0] / "lexicon.txt")
+    return {str(file): file_stamp(file) for file in files}
 
-    def _lists(self, dataset: str) -> dict[str, Path]:
-        lists = trial_lists(self.folder(dataset))
-        for name, path in lists.items():
-            if {"{", "}"} & set(name):
-                raise InputError([Problem(path, None, "the name holds a brace", "Rename the file")])
-        return lists
 
-    def _has_prompts(self, dataset: str, name: str) -> bool:
-        try:
-            header = find_header(self.lists(dataset)[name], ["model", "utterance"], ["prompt"])
-        except InputError:
-            return True
-        return header is None or "prompt" in header.positions
+def _shard_count(size: int, per_shard: int, config: Config) -> int:
+    wanted = config["shards"]
+    return max(
+        1, min(math.ceil(size / per_shard), _MOST_SHARDS) if wanted == "auto" else min(wanted, size)
+    )
 
-    def _shards(self, size: int, per_shard: int) -> int:
-        if self._config["shards"] != "auto":
-            return max(1, min(self._config["shards"], size))
-        return max(1, min(math.ceil(size / per_shard), _MOST_SHARDS))
 
-    def background_shards(self, background: str) -> int:
-        return self._shards(len(self.background_utterances(background)), _SHARD_RECORDINGS)
+def _shards[T](items: list[T], count: int, stamp: Callable[[list[T]], str]) -> list[Shard]:
+    bounds = pairwise(len(items) * shard // count for shard in range(count + 1))
+    return [Shard(start=start, stop=stop, stamp=stamp(items[start:stop])) for start, stop in bounds]
 
-    def eval_shards(self, dataset: str) -> int:
-        return self._shards(len(self.eval_utterances(dataset)), _SHARD_RECORDINGS)
 
-    def speaker_shards(self, dataset: str) -> int:
-        return self._shards(len(self.enrollments(dataset)), _SHARD_MODELS)
+def _audio_shards(snapshot: Snapshot, config: Config) -> tuple[list[Shard], str]:
+    """And a stamp of all the audio, which does not depend on the shards."""
+    clips = [utterance.clip for utterance in snapshot.utterances]
+    shards = _shards(clips, _shard_count(len(clips), _SHARD_RECORDINGS, config), audio_stamp)
+    return shards, audio_stamp(clips) if len(shards) > 1 else shards[0]["stamp"]
 
-    def trial_shards(self, dataset: str, name: str) -> int:
-        return self._shards(self.lists(dataset)[name].stat().st_size, _SHARD_LIST_BYTES)
+
+def read_background(
+    folders: Sequence[Path], lexicon: Path | None, units: str, config: Config
+) -> tuple[Background, Snapshot]:
+    """All its corpora in order. Speakers are kept apart by their corpus's number."""
+    utterances = [
+        replace(utterance, speaker=f"{number}/{utterance.speaker}")
+        for number, folder in enumerate(folders)
+        for utterance in read_data_dir(folder / "background", config["allow_commands"], [])
+    ]
+    lexicon = lexicon or own_lexicon_file(folders[0])
+    snapshot = Snapshot(utterances, {}, {"lexicon": lexicon} if lexicon else {})
+    background = Background(
+        len(utterances),
+        *_audio_shards(snapshot, config),
+        transcripts=digest([(u.id, u.text) for u in utterances]),
+        speakers=digest([u.speaker for u in utterances]),
+        lexicon={"stamp": lexicon and file_stamp(lexicon), "units": units},
+        has_text=any(u.text for u in utterances),
+    )
+    return background, snapshot
+
+
+def read_dataset(folder: Path, config: Config) -> tuple[Dataset, Snapshot]:
+    utterances = read_data_dir(folder / "eval", config["allow_commands"], [])
+    models = {model: ids for model, (_, ids) in sorted(enrollment_entries(folder, []).items())}
+    snapshot = Snapshot(utterances, models, _plainly_named(trial_lists(folder)))
+    shards, audio = _audio_shards(snapshot, config)
+    said = {utterance.id: (key, utterance.text) for key, utterance in enumerate(utterances)}
+    enrolled = [(model, ids, list(map(said.get, ids))) for model, ids in models.items()]
+    dataset = Dataset(
+        recordings=len(utterances),
+        enrolled_recordings=sum(map(len, models.values())),
+        shards=shards,
+        speaker_shards=_shards(enrolled, _shard_count(len(models), _SHARD_MODELS, config), digest),
+        lists={name: _trial_file(path, config) for name, path in snapshot.files.items()},
+        audio=audio,
+        numbering=digest([list(said), list(models)]),
+        speakers=digest([[utterance.speaker for utterance in utterances], models]),
+        enrollments=digest(enrolled),
+        synthetic=(folder / SYNTHETIC_MARKER).exists(),
+    )
+    return dataset, snapshot
+
+
+def _plainly_named(lists: Mapping[str, Path]) -> dict[str, Path]:
+    named: dict[str, Path] = {}
+    for name, path in lists.items():
+        if (other := named.setdefault(plain_name(name), path)) != path:
+            what = f"its results would have the name of those of {other.name}"
+            raise InputError([Problem(path, None, what, "Rename one of them")])
+    return named
+
+
+def _trial_file(path: Path, config: Config) -> TrialFile:
+    try:
+        header, size = find_header(path, ["model", "utterance"], ["prompt"]), path.stat().st_size
+    except (InputError, OSError):
+        header, size = None, 0
+    has_prompts = header is None or "prompt" in header.positions
+    shards = _shard_count(size, _SHARD_LIST_BYTES, config)
+    return TrialFile(file_stamp(path), has_prompts, shards, size // _BYTES_PER_TRIAL)

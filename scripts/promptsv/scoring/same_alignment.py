@@ -6,7 +6,7 @@ import numpy as np
 
 from promptsv.scoring.rescoring import ScoredPath, rescore
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.unscorable import Unscorable
 
 
@@ -31,7 +31,7 @@ def same_alignment_ratio(
                 unscorable[own] = Unscorable.NO_VOICED_FRAME
                 continue
             unscorable[own] = 0
-            frames = slice(None) if job.settings["system"]["keep_silence"] else voiced
+            frames = slice(None) if job.system["keep_silence"] else voiced
             features = job.features(trials.utterance[own.start])[frames]
             yield ScoredPath(key, features, hmm.pdf_of[alignment[frames]], trials.model[own])
 

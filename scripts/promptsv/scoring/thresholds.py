@@ -3,13 +3,13 @@
 import logging
 
 from promptsv.calibration import NontargetSummary
-from promptsv.steps.job import Job
+from promptsv.scoring.shard_job import ShardJob
 
 FALSE_ACCEPT_RATE = {"false_accept_rate": 0.01}
 
 
-def reported_threshold(job: Job, nontargets: NontargetSummary) -> float:
-    threshold = nontargets.threshold(job.settings["system"]["false_accept_rate"])
-    if threshold.caveat and job.wildcards["trial_shard"] == "0":
+def reported_threshold(job: ShardJob, nontargets: NontargetSummary) -> float:
+    threshold = nontargets.threshold(job.system["false_accept_rate"])
+    if threshold.caveat and job.shard == 0:
         logging.getLogger(__name__).warning("%s", threshold.caveat)
     return threshold.llr

@@ -1,4 +1,1 @@
-"""The function behind each workflow rule."""
-
-# In a job's log, what follows this at the start of a line is the message for the user.
-ERROR_MARK = "error: "
+"""The typed functions behind those scripts of the workflow that are more than a few calls."""

@@ -1,6 +1,7 @@
 """Adapt the background model to one shard of the speakers."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -18,28 +19,33 @@ from kaldi_local.search import align, decode, successes
 from promptsv.decoding_accuracy import count_errors
 from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.pronouncing import pronounce_transcripts
+from promptsv.pipeline.snapshot import Enrollments, usable_keys
+from promptsv.progress import with_progress
 from promptsv.scoring.speakers import write_speaker_models
-from promptsv.steps.job import Job, read_json, with_progress, write_json
-from promptsv.steps.recordings import shard_enrollments, usable_keys
 from promptsv.units import Splitter
 
 _MODELS_AT_ONCE = 32
 
 
-def enroll(job: Job) -> None:
-    """Writes the means [models, gaussians, dimensions], and what each enrollment covered."""
-    hmm, store = Hmm.load(job.input("model")), MatrixStore(job.inputs["eval_features"])
-    models, adaptation = shard_enrollments(job), job.settings["adaptation"]
-    usable = {key: u for own in models.values() for key, u in own.items() if key in store}
-    lexicon = Lexicon.load(job.input("lexicon"))
-    pronounced = pronounce_transcripts(lexicon, ((key, u.text) for key, u in usable.items()))
-    if adaptation["supervised"]:
-        alignments, decoded = _label_frames(job, hmm, store, usable, pronounced)
-        accuracy = None
-    else:
-        alignments = _read(job.inputs["best_paths"], usable)
-        decoded, accuracy = set(alignments), _accuracy(job, lexicon, pronounced)
+@dataclass(frozen=True)
+class FrameLabels:
+    """The enrollment recordings' alignments, which of them were decoded, and how accurately."""
+
+    alignments: dict[int, np.ndarray]
+    decoded: set[int]
+    accuracy: Callable[[Iterable[int]], dict[str, object]] | None = None
+
+
+def enroll(
+    hmm: Hmm,
+    store: MatrixStore,
+    models: Enrollments,
+    labels: FrameLabels,
+    adaptation: Mapping[str, Any],
+    path: Path,
+) -> dict[str, dict[str, object]]:
+    """Writes the means [models, gaussians, dimensions], and gives what each enrollment covered."""
+    alignments, decoded, accuracy = labels.alignments, labels.decoded, labels.accuracy
 
     def speech_of(model: str) -> AlignedSpeech:
         keys = usable_keys(model, models[model], alignments)
@@ -47,7 +53,7 @@ def enroll(job: Job) -> None:
         return AlignedSpeech(features, np.concatenate([alignments[key] for key in keys]))
 
     means = with_progress(_adapt(hmm, map(speech_of, models), adaptation), len(models), "models")
-    write_speaker_models(job.outputs["speakers"], means, (len(models), *hmm.gaussians.means.shape))
+    write_speaker_models(path, means, (len(models), *hmm.gaussians.means.shape))
 
     def coverage(own: Mapping[int, Utterance]) -> dict[str, object]:
         paths = [alignments[key] for key in own if key in alignments]
@@ -61,7 +67,7 @@ def enroll(job: Job) -> None:
             "decoding": accuracy and accuracy(own),
         }
 
-    write_json(job.outputs["enrollment"], {model: coverage(own) for model, own in models.items()})
+    return {model: coverage(own) for model, own in models.items()}
 
 
 def _adapt(
@@ -79,34 +85,43 @@ def _read(archives: Iterable[Path], keys: Container[int]) -> dict[int, np.ndarra
     return {key: row for path in archives for key, row in read_alignments(path) if key in keys}
 
 
-def _accuracy(
-    job: Job, lexicon: Lexicon, pronounced: Mapping[int, Pronunciations]
-) -> Callable[[Iterable[int]], dict[str, object]]:
-    """Counts the loop's errors on those of some recordings that have a transcript."""
-    loop, labels = read_json(job.input("loop_units")), _read(job.inputs["best_units"], pronounced)
+def best_path_labels(
+    keys: Container[int],
+    pronounced: Mapping[int, Pronunciations],
+    lexicon: Lexicon,
+    loop: Mapping[str, Any],
+    paths: Iterable[Path],
+    units: Iterable[Path],
+) -> FrameLabels:
+    """From the lattices' best paths. The loop's errors are counted where there is a transcript."""
+    alignments, labels = _read(paths, keys), _read(units, pronounced)
     splitter = Splitter(lexicon, loop["kind"])
     decoded = {key: [loop["units"][n - 1] for n in labels.get(key, [])] for key in pronounced}
-    return lambda keys: count_errors(
-        splitter, ((pronounced[key], decoded[key]) for key in keys if key in pronounced)
-    )
+
+    def accuracy(own: Iterable[int]) -> dict[str, object]:
+        return count_errors(splitter, ((pronounced[k], decoded[k]) for k in own if k in pronounced))
+
+    return FrameLabels(alignments, set(alignments), accuracy)
 
 
-def _label_frames(
-    job: Job,
+def transcript_labels(
     hmm: Hmm,
     store: MatrixStore,
     keys: Iterable[int],
     pronounced: Mapping[int, Pronunciations],
-) -> tuple[dict[int, np.ndarray], set[int]]:
-    """Align each recording with its transcript, or else decode it. Also names the decoded ones."""
+    loop: Path,
+    align_beam: float,
+    decoding: Mapping[str, Any],
+) -> FrameLabels:
+    """Align each recording with its transcript, or else decode it."""
 
     def log_likelihoods(key: int) -> np.ndarray:
         return hmm.log_likelihoods(store[key])
 
     graphs = dict(zip(pronounced, compile_prompts(hmm, list(pronounced.values())), strict=True))
-    aligned = align(hmm, graphs, graphs.__getitem__, log_likelihoods, job.settings["beam"])
+    aligned = align(hmm, graphs, graphs.__getitem__, log_likelihoods, align_beam)
     alignments = dict(successes(aligned))
     rest = [key for key in keys if key not in alignments]
-    results = decode(hmm, job.input("loop"), rest, log_likelihoods, **job.settings["search"])
+    results = decode(hmm, loop, rest, log_likelihoods, **decoding)
     decoded = dict(successes(results))
-    return alignments | decoded, set(decoded)
+    return FrameLabels(alignments | decoded, set(decoded))

@@ -11,9 +11,10 @@ from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summary import ListSummary, WorstTrial
 from promptsv.inputs.audio import read_audio
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.job_files import read_json
+from promptsv.pipeline.job import Job
+from promptsv.pipeline.snapshot import Snapshot
 from promptsv.pronouncing import pronounce_transcripts
-from promptsv.steps.job import Job, read_json
-from promptsv.steps.recordings import eval_utterances
 from promptsv.unscorable import REJECTING_SCORE
 
 
@@ -21,16 +22,18 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
     trials = _worst_trials(lists)
     if not trials or "model" not in job.inputs:
         return []
-    config, model = job.settings["config"], job.inputs["model"][0]
+    model = job.inputs["model"][0]
     hmm, rate = Hmm.load(model), read_json(job.input("rate"))
-    clips = {utterance.id: utterance.clip for utterance in eval_utterances(job)}
+    clips = {
+        utterance.id: utterance.clip for utterance in Snapshot.load(job.params.snapshot).utterances
+    }
     audio = [read_audio(clips[trial.utterance], rate) for trial in trials]
-    front_end = FrontEnd(rate, **config["front_ends"][config["models"][model.name]["front_end"]])
+    front_end = FrontEnd(rate, **job.params.front_ends[model.name])
     cepstra = dict(extract(front_end, enumerate(audio)))
     prompts = enumerate(trial.prompt for trial in trials)
     pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), prompts)
     graphs = dict(zip(pronounced, compile_prompts(hmm, list(pronounced.values())), strict=True))
-    beam = config["search"]["align_beam"]
+    beam = job.params.config["search"]["align_beam"]
     found = align(hmm, graphs, graphs.__getitem__, lambda n: hmm.log_likelihoods(cepstra[n]), beam)
 
     names, views = {number: name for name, number in hmm.phones.ids.items()}, []

@@ -15,14 +15,15 @@ from promptsv.evaluation.det import DetSettings
 from promptsv.evaluation.report import Report, render_report
 from promptsv.evaluation.summary import ListSummary
 from promptsv.evaluation.tables import TextTable
+from promptsv.job_files import read_json
+from promptsv.pipeline.job import Job
 from promptsv.steps.examples import example_alignments
-from promptsv.steps.job import Job, read_json
 
 _PACKAGES = ("promptsv", "snakemake", "numpy", "scipy", "kaldiio", "matplotlib")
 
 
 def write_report(job: Job) -> None:
-    lists, config = list(map(ListSummary.load, job.inputs["summary"])), job.settings["config"]
+    lists, config = list(map(ListSummary.load, job.inputs["summary"])), job.params.config
     models = {path.name: read_json(path / "summary.json") for path in job.inputs.get("model", [])}
     gmms = {path.stem: read_json(path) for path in job.inputs.get("gmm_summary", [])}
     enrollments: dict[str, dict[str, Any]] = {}
@@ -30,10 +31,10 @@ def write_report(job: Job) -> None:
         enrollments.setdefault(", ".join(path.parts[-3:-1]), {}).update(read_json(path))
     left_out = [list(row) for row in dict.fromkeys(_left_out(job, models, enrollments))]
     report = Report(
-        dataset=job.wildcards["dataset"],
-        synthetic=job.settings["synthetic"],
+        dataset=job.wildcards.dataset,
+        synthetic=job.params.synthetic,
         lists=lists,
-        det_folder=job.input("det"),
+        det_folder=job.input("det").parent,
         det_settings=DetSettings(**config["plots"]),
         alignments=example_alignments(job, lists),
         coverage=[
@@ -43,7 +44,7 @@ def write_report(job: Job) -> None:
         notes=read_json(job.input("check"))["notes"],
         left_out=TextTable("", ["what", "which", "why"], left_out, labels=3),
         stages=stage_table(_job_costs(job)),
-        config=yaml.safe_dump(config, allow_unicode=True, default_flow_style=None),
+        config=yaml.safe_dump(config, allow_unicode=True, sort_keys=False, default_flow_style=None),
         versions=_versions(),
     )
     job.outputs["report"].write_text(render_report(report), encoding="utf-8")
@@ -52,7 +53,7 @@ def write_report(job: Job) -> None:
 def _left_out(
     job: Job, models: dict[str, Any], enrollments: dict[str, dict[str, Any]]
 ) -> Iterator[tuple[str, str, str]]:
-    for name, system in job.settings["skipped"]:
+    for name, system in job.params.skipped:
         yield "system", f"{system} on {name}", "it needs prompts, and the list has none"
     for summary in models.values():
         for recording in summary["left_out"]:
@@ -66,7 +67,7 @@ def _left_out(
 
 def _job_costs(job: Job) -> Iterator[dict[str, Any]]:
     """In the order in which the jobs ended."""
-    records = [path for folder in job.settings["logs"] for path in Path(folder).rglob("*.json")]
+    records = [path for folder in job.params.logs for path in Path(folder).rglob("*.json")]
     for path in sorted(records, key=lambda path: path.stat().st_mtime):
         # Empty while another dataset's job on the same background is writing it.
         if path.is_file() and (record := path.read_bytes()):

@@ -1,7 +1,8 @@
 """Train a background HMM."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE_STATES, PhoneSet
 from kaldi_local.training import Recipe, train_hmm
 from promptsv.errors import PromptsvError
+from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.job_files import write_json
 from promptsv.pronouncing import pronounce_transcripts
 from promptsv.sizes import senones_for, state_gaussians_for
-from promptsv.steps.job import Job, write_json
-from promptsv.steps.recordings import background_utterances
 
 
 def _recipe(settings: Mapping[str, Any], phones: PhoneSet, whole_word: bool, frames: int) -> Recipe:
@@ -37,29 +38,30 @@ def _recipe(settings: Mapping[str, Any], phones: PhoneSet, whole_word: bool, fra
     )
 
 
-def train_model(job: Job) -> None:
+def train_model(
+    utterances: Sequence[Utterance],
+    store: MatrixStore,
+    lexicon: Lexicon,
+    settings: Mapping[str, Any],
+    base: Hmm | None,
+    folder: Path,
+    threads: int,
+) -> None:
     """Writes the model, its alignments of the background, and a summary of what it was given."""
-    settings, folder = job.settings["model"], job.outputs["model"]
-    lexicon, store = (
-        Lexicon.load(job.input("lexicon")),
-        MatrixStore(job.inputs["background_features"]),
-    )
-    utterances = background_utterances(job)
     pronounced = pronounce_transcripts(
         lexicon, ((key, utterances[key].text) for key in store.frames)
     )
     if not pronounced:
         raise PromptsvError("No background recording has both speech and a usable transcript.")
-    if "mllt_of" in settings:
-        base = Hmm.load(job.input("model"))
+    if base:
         start = dict(read_alignments(base.background_alignments))
-        alignments = train_mllt(base, folder, store, pronounced, start, job.threads)
+        alignments = train_mllt(base, folder, store, pronounced, start, threads)
     else:
         states = settings["word_states" if lexicon.whole_word else "states"]
         hmm = Hmm(folder, PhoneSet(lexicon.phones, states), settings["cepstra"])
         frames = sum(store.frames[key] for key in pronounced)
         recipe = _recipe(settings, hmm.phones, lexicon.whole_word, frames)
-        alignments = train_hmm(hmm, store, pronounced, recipe, job.threads)
+        alignments = train_hmm(hmm, store, pronounced, recipe, threads)
     hmm = Hmm.load(folder)
     write_alignments(hmm.background_alignments, alignments.items())
 

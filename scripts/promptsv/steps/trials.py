@@ -4,17 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from promptsv.inputs.dataset import read_enrollments
-from promptsv.inputs.trials import read_trials
+from promptsv.inputs.trials import TrialList
+from promptsv.job_files import write_json
+from promptsv.pipeline.snapshot import Snapshot
 from promptsv.scoring.shard import TrialShard
-from promptsv.steps.job import Job, write_json
-from promptsv.steps.recordings import eval_utterances
 
 
-def prepare_trials(job: Job) -> None:
+def write_shards(trials: TrialList, dataset: Snapshot, shards: int, folder: Path) -> None:
     """Writes the whole list for the metrics, and shards without types or groups for scoring."""
-    told, folder = job.settings["trials"], job.outputs["trials"]
-    trials = read_trials(Path(told["file"]))
     folder.mkdir()
     trials.save(folder / "trials.npz")
     write_json(folder / "prompts.json", trials.prompts or [])
@@ -23,16 +20,13 @@ def prepare_trials(job: Job) -> None:
         numbers = {name: number for number, name in enumerate(dataset_names)}
         return np.array([numbers[name] for name in names], np.int32)
 
-    models = list(read_enrollments(Path(job.settings["evaluation"]["folder"])))
-    model = renumbered(trials.models, models)[trials.model]
-    keys = renumbered(trials.utterances, [utterance.id for utterance in eval_utterances(job)])
+    model = renumbered(trials.models, list(dataset.models))[trials.model]
+    keys = renumbered(trials.utterances, [utterance.id for utterance in dataset.utterances])
     prompt = np.zeros(len(trials), np.int32) if trials.prompt is None else trials.prompt
     # All the trials of a recording go to one shard, which then reads the recording once.
-    shard_of = (np.arange(len(keys)) * told["shards"] // len(keys)).astype(np.int16)[
-        trials.utterance
-    ]
+    shard_of = (np.arange(len(keys)) * shards // len(keys)).astype(np.int16)[trials.utterance]
     order = np.argsort(shard_of, kind="stable").astype(np.int32)
-    ends = np.cumsum(np.bincount(shard_of, minlength=told["shards"]))
+    ends = np.cumsum(np.bincount(shard_of, minlength=shards))
     for number, rows in enumerate(np.split(order, ends[:-1])):
         shard = TrialShard.of(rows, model[rows], keys[trials.utterance[rows]], prompt[rows])
         shard.save(folder / f"{number}.npz")

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from promptsv.scoring.methods import Method
 from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import Method
 
 
 def weighted_sum(job: ShardJob) -> Scores:
     """Without weights it is the mean. A trial that any part rejects is rejected."""
     parts = list(map(Scores.load, job.inputs["part_scores"]))
-    weights = job.settings["system"]["weights"] or [1 / len(parts)] * len(parts)
+    weights = job.system["weights"] or [1 / len(parts)] * len(parts)
     values = np.dot(weights, [part.score for part in parts])
     return Scores.of(values, first_unscorable(*(part.unscorable for part in parts)))
 

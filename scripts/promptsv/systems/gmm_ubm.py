@@ -3,17 +3,17 @@
 import numpy as np
 
 from kaldi_local.gmm import Gmm
-from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.rescoring import in_blocks
 from promptsv.scoring.scores import Scores
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.speakers import SpeakerModels
 from promptsv.scoring.top_gaussians import SelectedFrames, mean_ratios
-from promptsv.steps.shard_job import ShardJob
+from promptsv.systems.methods import FEATURES, Method
 
 
 def gmm_ubm_ratio(job: ShardJob) -> Scores:
     gmm, speakers = Gmm.load(job.input("gmm")), SpeakerModels(job.inputs["gmm_speakers"])
-    trials, top = job.trials, job.settings["system"]["top_gaussians"]
+    trials, top = job.trials, job.system["top_gaussians"]
     recordings, values = trials.recordings, np.zeros(len(trials))
     tests = (
         SelectedFrames.of(key, gmm.features(job.store[key]), trials.model[own], gmm.gaussians, top)

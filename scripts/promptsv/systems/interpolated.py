@@ -3,7 +3,6 @@
 import numpy as np
 
 from kaldi_local.archives import read_alignments
-from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.paths import (
     PATH_SUMS,
     average_log_likelihood,
@@ -12,7 +11,8 @@ from promptsv.scoring.paths import (
     unscorable_of,
 )
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import ADAPTED_HMM, Method
 from promptsv.systems.si_alignment import si_alignment_ratio
 from promptsv.unscorable import Unscorable
 
@@ -22,7 +22,7 @@ def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
 
     `ratio` is speaker - SI alignment, which leaves weight x (SI alignment - SI decoding) to add.
     """
-    system = job.settings["system"]
+    system = job.system
     aligned, decoded = _background_sums(job)
     alignment, decoding = (
         average_log_likelihood(s, system["keep_silence"]) for s in (aligned, decoded)

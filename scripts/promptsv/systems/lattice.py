@@ -9,16 +9,16 @@ from kaldi_local.archives import read_alignments
 from kaldi_local.lattices import LatticeStore
 from kaldi_local.model import Hmm
 from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_ratios, rescoring_pdfs
-from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.rescoring import in_blocks
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import ADAPTED_HMM, Method
 from promptsv.unscorable import Unscorable
 
 
 def lattice_ratio(job: ShardJob) -> Scores:
     """The log ratio of the two sums, for each voiced frame of the lattice's best path."""
-    hmm, trials, system = job.hmm, job.trials, job.settings["system"]
+    hmm, trials, system = job.hmm, job.trials, job.system
     decoder, store = Hmm.load(job.input("decoder")), LatticeStore(job.inputs["decoder_lattices"])
     pdf_of, recordings = rescoring_pdfs(decoder, hmm), trials.recordings
     archives = map(read_alignments, job.inputs["decoder_paths"])

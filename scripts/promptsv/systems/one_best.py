@@ -1,10 +1,10 @@
 """Lattice paper, equations 2 and 3: both models are scored on the best path of a free decoding."""
 
 from kaldi_local.archives import read_alignments
-from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import ADAPTED_HMM, Method
 from promptsv.unscorable import Unscorable
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from promptsv.calibration import joint_llr, joint_threshold
-from promptsv.scoring.methods import Method
 from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import Method
 
 
 def all_parts_llr(job: ShardJob) -> Scores:
@@ -20,5 +20,11 @@ def all_parts_llr(job: ShardJob) -> Scores:
 
 
 METHOD = Method(
-    all_parts_llr, needs=("part_scores",), needs_prompts=False, options={"parts": []}, names={}
+    all_parts_llr,
+    needs=("part_scores",),
+    needs_prompts=False,
+    options={"parts": []},
+    names={},
+    is_calibrated=True,
+    needs_calibrated_parts=True,
 )

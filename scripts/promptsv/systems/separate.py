@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.paths import average_log_likelihood, first_unscorable, unscorable_of
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import FEATURES, Method
 from promptsv.systems.si_alignment import si_path_sums
 
 
 def separate_alignments_ratio(job: ShardJob) -> Scores:
-    keep_silence = job.settings["system"]["keep_silence"]
+    keep_silence = job.system["keep_silence"]
     sd, si = np.load(job.input("sd_paths"))["speaker"], si_path_sums(job)
     ratio = average_log_likelihood(sd, keep_silence) - average_log_likelihood(si, keep_silence)
     return Scores.of(ratio, first_unscorable(unscorable_of(sd), unscorable_of(si)))

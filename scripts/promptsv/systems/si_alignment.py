@@ -3,11 +3,11 @@
 import numpy as np
 
 from kaldi_local.archives import read_alignments
-from promptsv.scoring.methods import ADAPTED_HMM, Method
 from promptsv.scoring.paths import all_path_sums
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
-from promptsv.steps.shard_job import ShardJob
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.systems.methods import ADAPTED_HMM, Method
 from promptsv.unscorable import Unscorable
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from kaldi_local.archives import MatrixStore
-from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.scores import Scores
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
 from promptsv.speaker.model import SpeakerModel
-from promptsv.steps.shard_job import ShardJob
+from promptsv.systems.methods import FEATURES, Method
 
 # A block is scored as a grid, so a sparse list pays for at most this many scores a trial.
 _RECORDINGS_A_BLOCK = 128
@@ -45,6 +45,7 @@ METHOD = Method(
     voice_llrs,
     needs=(*FEATURES, "voice_model", "voiceprints", "representations"),
     needs_prompts=False,
-    options=FALSE_ACCEPT_RATE,
+    options=FALSE_ACCEPT_RATE | {"embedding_model": None},
     names={"front_end": "front_end"},
+    is_calibrated=True,
 )

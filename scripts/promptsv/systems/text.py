@@ -7,12 +7,13 @@ import numpy as np
 from kaldi_local.graphs import GraphFile
 from kaldi_local.search import align
 from promptsv.inputs.lexicon import Lexicon
+from promptsv.job_files import read_json
+from promptsv.progress import with_progress
 from promptsv.pronouncing import pronounce
-from promptsv.scoring.methods import FEATURES, Method
 from promptsv.scoring.scores import Scores
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
-from promptsv.steps.job import read_json, with_progress
-from promptsv.steps.shard_job import ShardJob
+from promptsv.systems.methods import FEATURES, Method
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence
 from promptsv.text.model import TextModel
 from promptsv.unscorable import Unscorable
@@ -55,4 +56,5 @@ METHOD = Method(
     needs_prompts=True,
     options=FALSE_ACCEPT_RATE,
     names={"model": "model", "front_end": "front_end"},
+    is_calibrated=True,
 )

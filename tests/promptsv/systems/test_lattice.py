@@ -14,8 +14,8 @@ from promptsv.evaluation.scored import SystemScores
 from promptsv.inputs.trials import TrialList
 from promptsv.pipeline.config import load_config
 from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_totals, rescoring_pdfs
-from promptsv.scoring.methods import needs_prompts
 from promptsv.scoring.shard import TrialShard
+from promptsv.systems.methods import needs_prompts
 from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from tests.lattice_run import (
     SYSTEMS,

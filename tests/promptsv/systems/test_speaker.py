@@ -11,9 +11,9 @@ from promptsv.evaluation.metrics import eer
 from promptsv.inputs.audio import conform, read_audio
 from promptsv.inputs.dataset import read_data_dir, read_enrollments, trial_lists
 from promptsv.inputs.trials import TrialType, read_trials
+from promptsv.job_files import read_json
 from promptsv.speaker.embedding import FILTER_BANKS, Embedder
 from promptsv.speaker.model import SpeakerModel
-from promptsv.steps.job import read_json
 from promptsv.systems.speaker import _blocks
 from tests.onnx_model import write_onnx
 from tests.running import snakemake
@@ -35,7 +35,7 @@ def run(workspace, datasets):
 
 @pytest.fixture(scope="module")
 def folder(run):
-    return next(run[0].glob("backgrounds/*/voice/fine"))
+    return next(run[0].glob("backgrounds/*/voice/fine/*"))
 
 
 def test_unseen_voices_are_told_apart_with_calibrated_scores(run, folder):

@@ -1,0 +1,53 @@
+"""Whose files a dataset's results folder holds."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from promptsv.errors import PromptsvError
+from promptsv.job_files import read_json
+from promptsv.pipeline.lock import RUN_FOLDER
+from promptsv.pipeline.publishing import PUBLISHED_FOLDERS
+
+SOURCE = ".source.json"  # the path and the stamp of the dataset that the results are of
+_NAMES = ("work", "logs", "scores", "verifiers", "metrics.tsv", "report.html", *PUBLISHED_FOLDERS)
+
+
+def make_run_folder(results: Path) -> Path:
+    shared = [path.name for path in results.glob("_shared/*")]
+    if shared and not {RUN_FOLDER.name, "settings"} & set(shared):
+        raise PromptsvError(f"No run made {results / '_shared'}. Choose another results folder.")
+    (results / RUN_FOLDER).mkdir(parents=True, exist_ok=True)
+    return results / RUN_FOLDER
+
+
+def is_our_score_file(path: Path) -> bool:
+    """NAME/scores/LIST/SYSTEM.txt is a run's if its work file or its log is there."""
+    folder, name = path.parents[2], f"{path.parent.name}/{path.stem}"
+    return any(
+        (folder / twin).exists() for twin in (f"work/scores/{name}.npz", f"logs/scores/{name}.log")
+    )
+
+
+def refuse_others_files(folder: Path, score_files: Iterable[Path]) -> None:
+    is_ours = (folder / SOURCE).exists() or (folder / "logs/check.json.log").exists()  # of 0.1.0
+    taken = [path for path in score_files if path.exists() and not is_our_score_file(path)]
+    if taken := taken if is_ours else [folder / n for n in _NAMES if os.path.lexists(folder / n)]:
+        raise PromptsvError(
+            f"No run made {', '.join(str(path.absolute()) for path in taken)}, and this one would "
+            "write there. Choose another results folder, or move what is yours."
+        )
+
+
+def refuse_namesake(folder: Path, source: dict[str, str | None]) -> None:
+    """A copy of the dataset, or the same one in a new place, goes on with its results."""
+    if not source["path"] or not (folder / SOURCE).exists() or not (folder / "work").exists():
+        return
+    earlier = read_json(folder / SOURCE)
+    old, new = Path(earlier["path"] or ""), Path(source["path"])
+    is_another = old.exists() and not old.samefile(new) and earlier["audio"] != source["audio"]
+    if old.stem == new.stem and is_another:
+        raise PromptsvError(
+            f"{folder.absolute()} holds the results of {old}, and {new} is another dataset of that "
+            "name. Choose another results folder or another name, or delete those results."
+        )

@@ -1,0 +1,96 @@
+"""One start of Snakemake: it enters the results folder, and takes the lock if it will run jobs.
+
+Snakemake keeps its record of how each file was made in its working directory. With that in the
+results folder, the records are the same from wherever, and by whichever command, a run starts.
+"""
+
+import os
+import pickle
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from promptsv.errors import PromptsvError
+from promptsv.job_files import update_file
+from promptsv.pipeline import ERROR_MARK, lock
+from promptsv.pipeline.config import Config, load_config
+from promptsv.pipeline.ownership import make_run_folder
+from promptsv.pipeline.publishing import MADE, PUBLISHED_FOLDERS
+from promptsv.pipeline.snapshot import stored
+
+# Every first job depends on this. Snakemake would trust a file whose record has been lost.
+RECORDS = ".snakemake/records-since"
+_RESULTS_VARIABLE = "PROMPTSV_RESULTS"
+_CONFIG = lock.RUN_FOLDER / "config.pickle"
+_RUNS_NO_JOB = re.compile(
+    r"-[pqkrfF]*n[pqkrfF]*|--(dry-?run|.*dag|.*graph|.*summary|lint|list.*|report)(=.*)?|-[lSD]"
+)
+
+
+@contextmanager
+def without_traceback() -> Iterator[None]:
+    """Snakemake would show a planning error as one of its own, or of the Snakefile."""
+    try:
+        yield
+    except (PromptsvError, OSError) as error:
+        print(f"{ERROR_MARK}{error}", file=sys.stderr)
+        sys.exit(2)
+
+
+@dataclass(frozen=True)
+class Session:
+    config: Config
+    started_in: Path
+    is_job: bool  # A cluster's job starts Snakemake again, and takes over what its run has read.
+    has_lock: bool
+
+    @classmethod
+    @without_traceback()
+    def start(cls, changes: Mapping[str, Any], files: Sequence[Path | str]) -> Self:
+        started_in, is_job = Path.cwd(), lock.TOKEN_VARIABLE in os.environ
+        config = {} if is_job else load_config(changes, list(map(Path, files)))
+        results = Path(os.environ[_RESULTS_VARIABLE] if is_job else config["results"]).expanduser()
+        if is_job:
+            os.chdir(results)
+            lock.join()
+            return cls(stored(_CONFIG), started_in, is_job, False)
+        make_run_folder(results)
+        os.environ[_RESULTS_VARIABLE] = str(results.absolute())
+        os.chdir(results)  # Snakemake would ignore `workdir:` when it is given --directory.
+        has_lock = not any(_RUNS_NO_JOB.fullmatch(a) for a in sys.argv[1:] if a != "--debug-dag")
+        if has_lock:
+            lock.claim()
+            update_file(_CONFIG, pickle.dumps(config))
+        if not Path(RECORDS).exists():
+            Path(RECORDS).parent.mkdir(exist_ok=True)
+            Path(RECORDS).touch()
+        return cls(config, started_in, is_job, has_lock)
+
+    @property
+    def variables(self) -> list[str]:
+        """Of the environment, which a cluster must pass on to the jobs."""
+        return [lock.TOKEN_VARIABLE, _RESULTS_VARIABLE] * self.has_lock
+
+    def confirm_lock(self) -> None:
+        if not self.has_lock:
+            sys.exit(f"{ERROR_MARK}An option was taken for a dry run. Write each option in full.")
+
+    @property
+    def awaits_checks(self) -> bool:
+        """A dry run does not wait, and so shows the whole plan. --until needs the whole plan."""
+        return self.has_lock and not {"--until", "-U"} & set(sys.argv)
+
+    def named_files(self) -> dict[str, str]:
+        """The arguments that name results, each with the name that the rules have for it."""
+        found = {}
+        for argument in sys.argv[1:]:
+            path = Path(os.path.realpath(self.started_in / argument))
+            if "/" in argument and path.is_relative_to(Path.cwd()):
+                path = path.relative_to(Path.cwd())
+                is_folder = len(path.parts) == 2 and path.name in PUBLISHED_FOLDERS
+                found[argument] = str(path / MADE if is_folder else path)
+        return {argument: path for argument, path in found.items() if argument != path}

@@ -1,0 +1,26 @@
+import logging
+
+from kaldi_local.model import Hmm
+from promptsv.errors import PromptsvError
+from promptsv.inputs.lexicon import Lexicon
+from promptsv.nnet.bands import CEPSTRA
+from promptsv.pipeline.job import running
+from promptsv.pipeline.snapshot import Snapshot
+from promptsv.steps.degraded import BackgroundCopies
+from promptsv.steps.text import transcribed_background
+from promptsv.text.fitting import fit_text_model
+
+with running(snakemake) as job:
+    front_end, hmm = job.params.front_end, Hmm.load(job.input("model"))
+    if front_end["cepstra"] < CEPSTRA:
+        raise PromptsvError(f"The text system needs a front end with {CEPSTRA} cepstra or more.")
+    recordings = transcribed_background(
+        Snapshot.load(job.params.snapshot).utterances,
+        BackgroundCopies(job.inputs["features"], job.inputs["degraded"]),
+        hmm,
+        Lexicon.load(job.input("lexicon")),
+        front_end["mel_bins"],
+    )
+    model = fit_text_model(hmm, recordings, front_end["mel_bins"], job.threads)
+    logging.getLogger("promptsv").debug("%d recordings gave %s", len(recordings), model.calibration)
+    model.save(job.outputs["model"], hmm)
