@@ -1,6 +1,7 @@
 """Scores, each with the reason why its trial was rejected unscored, if it was."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -43,3 +44,7 @@ class Scores:
         with np.load(path) as archive:
             threshold, caveat = float(archive["threshold"]), str(archive.get("caveat", ""))
             return cls(archive["score"], archive["unscorable"], threshold, caveat)
+
+
+def joint_caveat(parts: Iterable[Scores]) -> str:
+    return " ".join(dict.fromkeys(part.caveat for part in parts if part.caveat))

@@ -1,15 +1,17 @@
 """The threshold at which a calibrated system's false accepts and false rejects are reported."""
 
 import logging
+from dataclasses import replace
 
 from promptsv.calibration import NontargetSummary
+from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 
 FALSE_ACCEPT_RATE = {"false_accept_rate": 0.01}
 
 
-def reported_threshold(job: ShardJob, nontargets: NontargetSummary) -> float:
+def with_threshold(scores: Scores, job: ShardJob, nontargets: NontargetSummary) -> Scores:
     threshold = nontargets.threshold(job.system["false_accept_rate"])
     if threshold.caveat and job.shard == 0:
         logging.getLogger(__name__).warning("%s", threshold.caveat)
-    return threshold.llr
+    return replace(scores, threshold=threshold.llr, caveat=threshold.caveat or "")

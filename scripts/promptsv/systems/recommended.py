@@ -4,7 +4,7 @@ import numpy as np
 
 from promptsv.calibration import joint_llr, joint_threshold
 from promptsv.scoring.paths import first_unscorable
-from promptsv.scoring.scores import Scores
+from promptsv.scoring.scores import Scores, joint_caveat
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.systems.methods import Method
 
@@ -16,6 +16,7 @@ def all_parts_llr(job: ShardJob) -> Scores:
         joint_llr([part.score.astype(np.float64) for part in parts]),
         first_unscorable(*(part.unscorable for part in parts)),
         joint_threshold([part.threshold for part in parts]),
+        joint_caveat(parts),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kaldi_local.archives import MatrixStore
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
-from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
+from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, with_threshold
 from promptsv.speaker.model import SpeakerModel
 from promptsv.systems.methods import FEATURES, Method
 
@@ -38,7 +38,7 @@ def voice_llrs(job: ShardJob) -> Scores:
             [representations[key][0] for key in keys.tolist()],
         )
         llrs[block] = grid[row, column]
-    return Scores.of(llrs, threshold=reported_threshold(job, voice.imposters))
+    return with_threshold(Scores.of(llrs), job, voice.imposters)
 
 
 METHOD = Method(

@@ -12,7 +12,7 @@ from promptsv.progress import with_progress
 from promptsv.pronouncing import pronounce
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
-from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, reported_threshold
+from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, with_threshold
 from promptsv.systems.methods import FEATURES, Method
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence
 from promptsv.text.model import TextModel
@@ -46,8 +46,8 @@ def text_llrs(job: ShardJob) -> Scores:
             )
             measures = evidence(hmm, posteriors, pronunciations, found.alignment).measures
             llrs[pair], unscorable[pair] = model.calibration(measures), 0
-    threshold = reported_threshold(job, model.wrong_prompts)
-    return Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair], threshold)
+    scores = Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair])
+    return with_threshold(scores, job, model.wrong_prompts)
 
 
 METHOD = Method(
