@@ -1,6 +1,7 @@
 """Kaldi programs that stay open and take one recording at a time. Starting one costs 10 ms."""
 
 import itertools
+import math
 import os
 import threading
 import weakref
@@ -60,7 +61,7 @@ class OpenProgram:
             hung.set()
             process.popen.kill()
 
-        watchdog = threading.Timer(timeout, give_up)
+        watchdog = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)
         try:
             watchdog.start()
             keys = [self._send(entry) for entry in entries]
@@ -107,6 +108,34 @@ def _answers[T](
     raise KaldiError("The output does not hold the key that was asked for.")
 
 
+def _longer(timeout: float, seconds: float) -> float:
+    return timeout * max(1, seconds / _SECONDS_A_TIMEOUT)
+
+
+class Extractors:
+    """An open program for each front end, for one thread at a time."""
+
+    def __init__(self, timeout: float = math.inf) -> None:
+        self._timeout = timeout
+        self._programs: dict[FrontEnd, OpenProgram] = {}
+
+    def __call__(self, front_end: FrontEnd, samples: np.ndarray) -> np.ndarray:
+        """The static features [frames, dimensions] that `features.extract` gives."""
+        if front_end not in self._programs:
+            self._programs[front_end] = OpenProgram(
+                lambda waves: [*front_end.command(), In(waves, "ark:"), "ark,f:-"]
+            )
+        entry = [wav_bytes(samples, front_end.rate)]
+        timeout = _longer(self._timeout, len(samples) / front_end.rate)
+        (features,) = self._programs[front_end].ask([entry], read_matrix, timeout)
+        assert features is not None
+        return features
+
+    def close(self) -> None:
+        for program in self._programs.values():
+            program.close()
+
+
 @dataclass(frozen=True, eq=False)
 class Setup:
     """What all sessions of a pool share. `files` holds the HMM's, which may change on disk."""
@@ -133,23 +162,9 @@ class Session:
             return setup.from_memory(align_command(setup.hmm, graphs, matrices, *search))
 
         self._setup = setup
-        self._extractors: dict[FrontEnd, OpenProgram] = {}
+        self.features = Extractors(setup.timeout)
         self._compiler, self._aligner = OpenProgram(compiler), OpenProgram(aligner, archives=2)
         self._silence_graph: bytes | None = None
-
-    def _timeout(self, seconds: float) -> float:
-        return self._setup.timeout * max(1, seconds / _SECONDS_A_TIMEOUT)
-
-    def features(self, front_end: FrontEnd, samples: np.ndarray) -> np.ndarray:
-        """The static features [frames, dimensions] that `features.extract` gives."""
-        if front_end not in self._extractors:
-            self._extractors[front_end] = OpenProgram(
-                lambda waves: [*front_end.command(), In(waves, "ark:"), "ark,f:-"]
-            )
-        entry, seconds = [wav_bytes(samples, front_end.rate)], len(samples) / front_end.rate
-        (features,) = self._extractors[front_end].ask([entry], read_matrix, self._timeout(seconds))
-        assert features is not None
-        return features
 
     def _graph(self, pronunciations: Pronunciations) -> bytes:
         entry = [prompt_grammar(self._setup.hmm.phones, pronunciations)]
@@ -171,11 +186,11 @@ class Session:
             [self._graph(pronunciations), matrix_bytes(log_likelihoods)],
             [self._silence_graph, matrix_bytes(np.zeros((SILENCE_STATES, pdfs)))],
         ]
-        timeout = self._timeout(frames / FRAMES_PER_SECOND)
+        timeout = _longer(self._setup.timeout, frames / FRAMES_PER_SECOND)
         return self._aligner.ask(entries, read_int_vector, timeout)[0]
 
     def close(self) -> None:
-        for program in [*self._extractors.values(), self._compiler, self._aligner]:
+        for program in (self.features, self._compiler, self._aligner):
             program.close()
 
 
