@@ -11,6 +11,8 @@ import numpy as np
 from kaldi_local.archives import read_exactly
 from kaldi_local.errors import KaldiError
 
+_FRAMES_AT_ONCE = 2048  # so that a long recording needs no array of frames x Gaussians
+
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
@@ -70,6 +72,13 @@ class Gaussians:
 
     def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
         """log P(frame | pdf), as `gmm-compute-likes` gives it. [frames, d] -> [frames, pdfs]"""
+        result = np.empty((len(features), len(self.sizes)), np.float32)
+        for start in range(0, len(features), _FRAMES_AT_ONCE):
+            part = slice(start, start + _FRAMES_AT_ONCE)
+            result[part] = self._log_likelihoods_by_pdf(features[part]).T
+        return result
+
+    def _log_likelihoods_by_pdf(self, features: np.ndarray) -> np.ndarray:
         coefficients, counts, places = self._by_rank
         first, *later = np.split(coefficients @ expanded(features).T, np.cumsum(counts[:-1]))
         if later:
@@ -82,7 +91,7 @@ class Gaussians:
                 rank -= peak[: len(rank)]
                 mixed[: len(rank)] += np.exp(rank, out=rank)
             np.add(np.log(mixed, out=mixed), peak, out=mixed)
-        return np.ascontiguousarray(first[places].T)
+        return first[places]
 
 
 def expanded(features: np.ndarray) -> np.ndarray:

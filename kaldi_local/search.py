@@ -3,18 +3,22 @@
 from collections import deque
 from collections.abc import Buffer, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
 from kaldi_local.archives import entries, matrix_entries, read_int_vectors
+from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.graphs import ACOUSTIC_SCALE, TRANSITION_SCALES
 from kaldi_local.model import Hmm
 from kaldi_local.runner import Command, In, stream
 
-# The retry prunes nothing, so an alignment fails only if the prompt has more states than frames.
-_RETRY_BEAM = 100_000
+# Without pruning, an alignment fails only if the prompt has more states than frames. But its time
+# then grows with frames x words, so long recordings get no more than a wide beam.
+_NO_PRUNING, _MOST_UNPRUNED_FRAMES = 100_000, 30 * FRAMES_PER_SECOND
+_WIDE_BEAM = 6400  # in log likelihood before scaling: some seconds of the wrong sounds
 # Likelihoods are held until Kaldi answers, and it does not answer for a failure.
 _SEARCHES_PER_PROCESS = 500
 
@@ -34,6 +38,7 @@ def align_command(
     log_likelihoods: Iterable[Buffer],
     beam: float,
     acoustic_scale: float = ACOUSTIC_SCALE,
+    retry_beam: float = _NO_PRUNING,
 ) -> Command:
     """The program that aligns two archives with the same rising keys."""
     return [
@@ -41,7 +46,7 @@ def align_command(
         *TRANSITION_SCALES,
         f"--acoustic-scale={acoustic_scale}",
         f"--beam={beam}",
-        f"--retry-beam={_RETRY_BEAM}",
+        f"--retry-beam={retry_beam}",
         hmm.model,
         In(graphs, "ark,s,cs:"),
         In(log_likelihoods, "ark:"),
@@ -82,13 +87,21 @@ def align[Item](
     beam: float,
     acoustic_scale: float = ACOUSTIC_SCALE,
 ) -> Iterator[Found[Item]]:
-    """Align each item with its prompt's graph."""
+    """Align each item with its prompt's graph. A failure is tried again at wider beams."""
 
-    def command(batch: Sequence[Item], matrices: Iterable[Buffer]) -> Command:
+    def command(retry_beam: float, batch: Sequence[Item], matrices: Iterable[Buffer]) -> Command:
         graphs = entries(enumerate(map(graph_of, batch)))
-        return align_command(hmm, graphs, matrices, beam, acoustic_scale)
+        return align_command(hmm, graphs, matrices, beam, acoustic_scale, retry_beam)
 
-    return _search(command, items, log_likelihoods_of)
+    def unpruned(failed: Found[Item]) -> Found[Item]:
+        again = partial(command, _NO_PRUNING)
+        (found,) = _search(again, [failed.item], lambda _: failed.log_likelihoods)
+        return found
+
+    wide = max(_WIDE_BEAM * acoustic_scale, 2 * beam)
+    for found in _search(partial(command, wide), items, log_likelihoods_of):
+        is_short = len(found.log_likelihoods) <= _MOST_UNPRUNED_FRAMES
+        yield unpruned(found) if found.alignment is None and is_short else found
 
 
 def decode[Item](

@@ -101,3 +101,23 @@ def test_adapted_means_follow_the_map_formula(hmm_runs, tau):
         sums[own] += np.outer(posterior / posterior.sum(), frame)
     (ours,) = map_means(hmm, [AlignedSpeech(features, alignment)], tau)
     np.testing.assert_allclose(ours, (tau * gaussians.means + sums) / (tau + counts), atol=2e-3)
+
+
+@pytest.mark.parametrize(("repeats", "is_aligned"), [(1, True), (40, False)])
+def test_only_a_short_recording_is_searched_without_pruning(hmm_runs, repeats, is_aligned):
+    hmm = hmm_runs["digits"].hmm
+    (graph,) = compile_prompts(hmm, [[[hmm.phones.names[:1]]]])
+    # The word costs far more than any beam, and cannot be avoided.
+    likelihoods = np.full((100 * repeats, len(hmm.gaussians.sizes)), -20_000, np.float32)
+    likelihoods[:, hmm.pdf_of[~hmm.is_voiced]] = 0
+    (found,) = align(hmm, [0], lambda _: graph, lambda _: likelihoods, beam=10)
+    assert (found.alignment is not None) == is_aligned
+
+
+def test_likelihoods_of_a_long_recording_are_those_of_its_parts(hmm_runs):
+    run = hmm_runs["digits"]
+    features = run.hmm.features(run.store[0])
+    whole = run.hmm.gaussians.log_likelihoods(np.tile(features, (30, 1)))
+    assert len(whole) > 4096
+    expected = np.tile(run.hmm.gaussians.log_likelihoods(features), (30, 1))
+    np.testing.assert_allclose(whole, expected, rtol=1e-5)
