@@ -38,6 +38,7 @@ systems:
   si-alignment: {scoring: si-alignment, model: hmm, adaptation: map}
   sd-alignment: {scoring: sd-alignment, model: hmm, adaptation: map}
   interpolated: {scoring: interpolated, model: hmm, adaptation: map, weight: 0.5}
+  interpolated-paper: {scoring: interpolated, model: hmm, adaptation: map, same_frames: false}
   interpolated-sd: {scoring: interpolated-sd, model: hmm, adaptation: map, weight: 0.5}
   si-alignment-silence: {scoring: si-alignment, model: hmm, adaptation: map, keep_silence: true}
   # The lattice paper (docs/lattice-paper.md). `decoder` makes the lattices that `model` rescores.
@@ -93,9 +94,10 @@ adaptations:
   mllr-map: {supervised: false, mllr_classes: 32}
 
 search:
-  align_beam: 40 # a failed alignment is tried again without pruning
+  align_beam: 40 # a failed alignment is tried again at wider beams
   decode_beam: 10
-  decode_max_active: 500
+  decode_max_active: 200
+  lattice_max_active: 500
   lattice_beam: 3 # a lattice keeps the paths that come this close to the best one
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
 

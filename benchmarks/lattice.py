@@ -117,7 +117,7 @@ def print_sweep(trials, scratch):
         ((key, hmm.log_likelihoods(store[key])) for key in keys),
         widest,
         search["decode_beam"],
-        search["decode_max_active"],
+        search["lattice_max_active"],
         max(BEAMS),
     )
     one_best = trials.eers(trials.stored("one-best"))

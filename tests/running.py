@@ -22,7 +22,14 @@ TINY_SETTINGS = {
     },
     "datasets": {
         "digits": {"systems": ["si-alignment", "interpolated", "speaker", "text", "recommended"]},
-        "sentences": {"systems": [*HMM_SYSTEMS, "interpolated-sd", "si-alignment-silence"]},
+        "sentences": {
+            "systems": [
+                *HMM_SYSTEMS,
+                "interpolated-paper",
+                "interpolated-sd",
+                "si-alignment-silence",
+            ]
+        },
     },
 }
 

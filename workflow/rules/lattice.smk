@@ -44,7 +44,8 @@ rule generate_lattices:
         mem_mb=request(1500, recordings=200, trials=500),
         runtime=request(10, recordings=8, trials=30),
     params:
-        decoding=DECODING,
+        beam=config["search"]["decode_beam"],
+        max_active=config["search"]["lattice_max_active"],
         lattice_beam=config["search"]["lattice_beam"],
         code=plan.version("generate_lattices"),
     script:

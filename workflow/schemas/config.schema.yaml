@@ -111,6 +111,7 @@ properties:
       align_beam: {$ref: "#/$defs/positive"}
       decode_beam: {$ref: "#/$defs/positive"}
       decode_max_active: {type: integer, minimum: 21}
+      lattice_max_active: {type: integer, minimum: 21}
       lattice_beam: {$ref: "#/$defs/positive"}
       loop_words: {$ref: "#/$defs/count"}
   costs:

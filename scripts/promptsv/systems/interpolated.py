@@ -24,11 +24,23 @@ def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
     """
     system = job.system
     aligned, decoded = _background_sums(job)
-    alignment, decoding = (
-        average_log_likelihood(s, system["keep_silence"]) for s in (aligned, decoded)
-    )
+    if system["same_frames"] and not system["keep_silence"]:
+        gap = same_frames_difference(aligned, decoded)
+    else:
+        means = [average_log_likelihood(s, system["keep_silence"]) for s in (aligned, decoded)]
+        gap = means[0] - means[1]
     unscorable = first_unscorable(ratio.unscorable, unscorable_of(decoded, Unscorable.NOT_DECODED))
-    return Scores.of(ratio.score + system["weight"] * (alignment - decoding), unscorable)
+    return Scores.of(ratio.score + system["weight"] * gap, unscorable)
+
+
+def same_frames_difference(aligned: np.ndarray, decoded: np.ndarray) -> np.ndarray:
+    """SI alignment - SI decoding, summed over all frames, for each voiced frame of the decoding.
+
+    Where the two paths agree on the pauses, this is the difference of their means. Where they do
+    not, the means mislead: a pause is likelier than speech in any state, so the path that puts
+    more of it into words has the higher mean, however badly it fits.
+    """
+    return (aligned["all"] - decoded["all"]) / np.maximum(decoded["voiced_frames"], 1)
 
 
 def _background_sums(job: ShardJob) -> tuple[np.ndarray, np.ndarray]:
@@ -50,5 +62,5 @@ METHOD = Method(
     lambda job: interpolate_background(job, si_alignment_ratio(job)),
     needs=(*ADAPTED_HMM, "alignments", "decodings"),
     needs_prompts=True,
-    options={"keep_silence": False, "weight": 0.5},
+    options={"keep_silence": False, "weight": 0.5, "same_frames": True},
 )

@@ -10,4 +10,5 @@ METHOD = replace(
         job, separate.separate_alignments_ratio(job)
     ),
     needs=(*separate.METHOD.needs, "decodings"),
+    options={**interpolated.METHOD.options, "same_frames": False},
 )

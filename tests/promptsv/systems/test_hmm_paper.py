@@ -40,10 +40,15 @@ def reference(hmm_runs, tmp_path_factory):
         rescored = stock.rescore({"final": pairs, "m0": pairs})
         for name, model in (("background", "final"), ("speaker", "m0")):
             means[name, kind] = np.array([rescored[model, key] for key in pairs])
+    voiced = stock.voiced_transitions()
     stock.voiced_transitions = lambda: np.ones(100_000, bool)
     stock.store_voiced_paths({key: (features[pairs[key][0]], paths["si"][key]) for key in pairs})
     rescored = stock.rescore({"final": pairs, "m0": pairs})
     means["with silence"] = np.array([rescored["m0", k] - rescored["final", k] for k in pairs])
+    stock.store_voiced_paths({key: (features[pairs[key][0]], paths["loop"][key]) for key in pairs})
+    decoded = stock.rescore({"final": pairs})
+    differences = [rescored["final", key] - decoded["final", key] for key in pairs]
+    means["same frames"] = differences / np.array([voiced[paths["loop"][k]].mean() for k in pairs])
     assert len(set(trials.type[rows])) == 4
     return rows, means
 
@@ -56,7 +61,8 @@ EQUATIONS = {
     "separate": lambda m: m["speaker", "sd"] - m["background", "si"],
     "si-alignment": lambda m: m["speaker", "si"] - m["background", "si"],
     "sd-alignment": lambda m: m["speaker", "sd"] - m["background", "sd"],
-    "interpolated": lambda m: m["speaker", "si"] - interpolation(m),
+    "interpolated": lambda m: m["speaker", "si"] - m["background", "si"] + m["same frames"] / 2,
+    "interpolated-paper": lambda m: m["speaker", "si"] - interpolation(m),
     "interpolated-sd": lambda m: m["speaker", "sd"] - interpolation(m),
     "si-alignment-silence": lambda m: m["with silence"],
 }
