@@ -57,7 +57,8 @@ front_ends:
   fine: {mel_bins: 80, cepstra: 60} # resolves the harmonics of the pitch
   paper: {mel_bins: 40, cepstra: 20}
 
-# Background models. A key that a model leaves out comes from `hmm`.
+# Background models. A key that a model leaves out comes from `hmm`. One that has
+# `kaldi: {exp: FOLDER, lang: FOLDER, mfcc_conf: FILE}` is read and not trained (docs/kaldi.md).
 models:
   hmm:
     front_end: paper

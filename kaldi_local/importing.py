@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -17,8 +18,7 @@ from kaldi_local.model import Hmm
 from kaldi_local.phones import POSITION_MARKS, PhoneSet
 from kaldi_local.runner import run
 
-_EXP_FILES = ("final.mdl", "final.alimdl", "tree", "final.mat", "phones.txt")
-_OPTION_FILES = ("cmvn_opts", "delta_opts", "splice_opts")
+_OPTIONAL_FILES = ("final.mat", "phones.txt", "cmvn_opts", "delta_opts", "splice_opts")
 _LANG_FILES = ("phones.txt", "phones/optional_silence.csl", "phones/silence.csl")
 
 
@@ -30,21 +30,30 @@ class KaldiModel:
     lang: Path
     mfcc_conf: Path
 
+    @classmethod
+    def of(cls, paths: Mapping[str, str]) -> Self:
+        return cls(**{name: Path(path) for name, path in paths.items()})
+
+    @property
+    def model(self) -> Path:
+        """A speaker-adapted model expects transformed features, and has a twin that does not."""
+        unadapted = self.exp / "final.alimdl"
+        return unadapted if unadapted.exists() else self.exp / "final.mdl"
+
     def files(self) -> list[Path]:
-        """All that an import reads."""
-        of_model = [self.exp / name for name in (*_EXP_FILES, *_OPTION_FILES)]
-        every = [*of_model, *(self.lang / name for name in _LANG_FILES), self.mfcc_conf]
-        return [path for path in every if path.exists()]
+        """All that an import reads. Raises an error if one that it needs is missing."""
+        needed = [self.model, self.exp / "tree", *(self.lang / name for name in _LANG_FILES)]
+        if missing := [path for path in needed if not path.is_file()]:
+            raise KaldiError(
+                f"{missing[0]} does not exist. Give the folder of a trained Kaldi model as `exp`, "
+                "and the lang folder made for it as `lang`."
+            )
+        optional = (self.exp / name for name in _OPTIONAL_FILES)
+        return [*needed, self.mfcc_conf, *(path for path in optional if path.exists())]
 
 
 def import_hmm(source: KaldiModel, phones: Sequence[str], folder: Path) -> Hmm:
     """Copy the model into `folder`, for a lexicon that has these `phones`."""
-    # A speaker-adapted model expects transformed features, and comes with one that does not.
-    unadapted = source.exp / "final.alimdl"
-    model = unadapted if unadapted.exists() else source.exp / "final.mdl"
-    for path in (model, source.exp / "tree"):
-        if not path.is_file():
-            raise KaldiError(f"{path} does not exist. Name the folder of a trained Kaldi model.")
     matrix = source.exp / "final.mat"
     transform = None
     if matrix.exists():
@@ -52,7 +61,7 @@ def import_hmm(source: KaldiModel, phones: Sequence[str], folder: Path) -> Hmm:
     cepstra = recipe_files.read_mfcc_conf(source.mfcc_conf).cepstra or 0
     hmm = Hmm(folder, _phone_set(source, phones), cepstra, transform, _features(source.exp))
     folder.mkdir(parents=True, exist_ok=True)
-    hmm.model.write_bytes(_in_binary("gmm-copy", model, "a GMM-HMM"))
+    hmm.model.write_bytes(_in_binary("gmm-copy", source.model, "a GMM-HMM"))
     shutil.copyfile(source.exp / "tree", hmm.tree)
     _check_features(hmm, source)
     _check_phones(hmm, source)

@@ -39,7 +39,7 @@ def results(workspace, datasets):
         name: {"path": str(folder)} | TINY_SETTINGS["datasets"][name]
         for name, folder in datasets.items()
     }
-    snakemake(workspace / "run", TINY_SETTINGS | {"datasets": entries})
+    snakemake(workspace / "run", TINY_SETTINGS | {"datasets": entries}, "all", "kaldi-models")
     return workspace / "run" / "results"
 
 

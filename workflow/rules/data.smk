@@ -15,8 +15,13 @@ def imported(wildcards):
 
 def least_speakers(wildcards):
     """Calibrated systems hold out background speakers."""
-    scorings = (config["systems"][name]["scoring"] for name in plan.used_systems(wildcards.dataset))
-    return MIN_BACKGROUND_SPEAKERS * any(methods.load(name).is_calibrated for name in scorings)
+    scorings = (
+        config["systems"][name]["scoring"]
+        for name in plan.used_systems(wildcards.dataset)
+    )
+    return MIN_BACKGROUND_SPEAKERS * any(
+        methods.load(name).is_calibrated for name in scorings
+    )
 
 
 checkpoint import_corpus:
@@ -36,7 +41,9 @@ checkpoint import_corpus:
     params:
         source=lambda w: plan.corpora[w.corpus],
         files=corpus_files,
-        code=lambda w: plan.version("import_corpus", CORPORA[plan.corpora[w.corpus]["corpus"]]),
+        code=lambda w: plan.version(
+            "import_corpus", CORPORA[plan.corpora[w.corpus]["corpus"]]
+        ),
     script:
         "../scripts/import_corpus.py"
 

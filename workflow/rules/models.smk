@@ -1,11 +1,36 @@
+import re
+
+KALDI_MODELS = [name for name, model in config["models"].items() if "kaldi" in model]
+
+
+ruleorder: import_hmm > train_hmm
+
+
+def kaldi_folders(wildcards):
+    """Of the HMMs that a dataset's systems use and that are trained here."""
+    systems = (
+        config["systems"][name] for name in plan.used_systems(wildcards["dataset"])
+    )
+    models = {system.get(key) for system in systems for key in ("model", "decoder")}
+    return [
+        path
+        for name in sorted(models - {None, *KALDI_MODELS})
+        for path in plan.paths(DATASET + "/kaldi/{model}/.made", wildcards, model=name)
+    ]
+
+
 def frame_labels(wildcards):
     """Unsupervised enrollment shares its decodings with the lattices."""
     if config["adaptations"][wildcards.adaptation]["supervised"]:
         return {"loop": plan.paths(BACKGROUND + "/loops/{model}.fst", wildcards)}
     return {
         "loop_units": plan.paths(BACKGROUND + "/lattice-loops/{model}.json", wildcards),
-        "best_paths": plan.paths(WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz", wildcards),
-        "best_units": plan.paths(WORK + "/lattices/{model}/{eval_shard}.units.ark.gz", wildcards),
+        "best_paths": plan.paths(
+            WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz", wildcards
+        ),
+        "best_units": plan.paths(
+            WORK + "/lattices/{model}/{eval_shard}.units.ark.gz", wildcards
+        ),
     }
 
 
@@ -38,6 +63,52 @@ rule train_hmm:
         code=plan.version("train_hmm"),
     script:
         "../scripts/train_hmm.py"
+
+
+rule import_hmm:
+    """A model of Kaldi's recipes in place of a trained one, by gmm-copy and copy-matrix."""
+    input:
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+    output:
+        model=directory(BACKGROUND + "/models/{model}"),
+    log:
+        BACKGROUND + "/logs/models/{model}.log",
+    benchmark:
+        BACKGROUND + "/logs/models/{model}.tsv"
+    wildcard_constraints:
+        model="|".join(map(re.escape, KALDI_MODELS)) or "(?!)",
+    priority: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        folders=lambda w: config["models"][w.model]["kaldi"],
+        digests=lambda w: config["models"][w.model]["digests"],
+        code=plan.version("import_hmm"),
+    script:
+        "../scripts/import_hmm.py"
+
+
+rule export_hmm:
+    """A model with the tables and lexicon FSTs that Kaldi's programs need, by fstcompile."""
+    input:
+        rate=files(BACKGROUND + "/rate.json"),
+        lexicon=files(BACKGROUND + "/lexicon.json"),
+        model=files(BACKGROUND + "/models/{model}"),
+    output:
+        made=DATASET + "/kaldi/{model}/.made",
+    log:
+        DATASET + "/logs/kaldi/{model}.log",
+    benchmark:
+        DATASET + "/logs/kaldi/{model}.tsv"
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        front_end=lambda w: config["front_ends"][config["models"][w.model]["front_end"]],
+        code=plan.version("export_hmm"),
+    script:
+        "../scripts/export_hmm.py"
 
 
 rule enroll:

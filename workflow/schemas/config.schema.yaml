@@ -77,6 +77,14 @@ properties:
         triphone_iterations: {$ref: "#/$defs/count"}
         realign_every: {$ref: "#/$defs/count"}
         loop: {enum: [words, syllables, phones]}
+        kaldi:
+          type: object
+          additionalProperties: false
+          required: [exp, lang, mfcc_conf]
+          properties:
+            exp: {type: string}
+            lang: {type: string}
+            mfcc_conf: {type: string}
         mllt_of: {$ref: "#/$defs/name"}
       dependentSchemas:
         mllt_of: {propertyNames: {enum: [mllt_of, loop]}}

@@ -6,7 +6,7 @@ from promptsv.steps.features import write_features
 
 with running(snakemake) as job:
     snapshot, shard = Snapshot.load(job.params.snapshot), job.params.shard
-    front_end = FrontEnd(read_json(job.input("rate")), **job.params.front_end)
+    front_end = FrontEnd(**{"rate": read_json(job.input("rate"))} | job.params.front_end)
     unusable = write_features(snapshot.utterances, shard, front_end, job.outputs["features"])
     write_json(job.outputs["unusable"], unusable)
     snapshot.confirm_audio(shard)

@@ -11,6 +11,7 @@ import yaml
 
 from promptsv.corpora import CORPORA
 from promptsv.errors import InputError, Problem
+from promptsv.pipeline.kaldi_models import kaldi_model_faults, with_kaldi_models
 from promptsv.systems import methods
 
 type Config = dict[str, Any]
@@ -23,7 +24,7 @@ ROOT = _CHECKOUT if (_CHECKOUT / "scripts/promptsv").is_dir() else _BUNDLED
 _DEMO_SYSTEMS = ["separate", "sd-alignment", "lattice"]
 # The entry of each section from which the others take the keys that they leave out.
 _BASES = {"models": "hmm", "gmms": "ubm", "adaptations": "map"}
-_PATH_KEYS = ("path", "lexicon")
+_PATH_KEYS = ("path", "lexicon", "exp", "lang", "mfcc_conf")
 
 
 def read_yaml(path: Path) -> Config:
@@ -61,8 +62,8 @@ def load_config(changes: Mapping[str, Any], files: Sequence[Path] = ()) -> Confi
             name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
         }
         config = with_absolute_paths(config)
-        config = _with_inherited_keys(config) | {"as_written": config}
-        faults = list(_reference_faults(config))
+        config = with_kaldi_models(_with_inherited_keys(config)) | {"as_written": config}
+        faults = [*_reference_faults(config), *kaldi_model_faults(config)]
     if faults:
         raise InputError(_located(fault, [ROOT / "config.yaml", *files]) for fault in faults)
     return config
@@ -72,8 +73,9 @@ def _with_inherited_keys(config: Config) -> Config:
     config = dict(config)
     for section, base in _BASES.items():
         entries = config[section]
+        inherited = {key: value for key, value in entries[base].items() if key != "kaldi"}
         config[section] = {
-            name: entries[base] | entries.get(entry.get("mllt_of"), {}) | entry
+            name: inherited | entries.get(entry.get("mllt_of"), {}) | entry
             for name, entry in entries.items()
         }
     return config

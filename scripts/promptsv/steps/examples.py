@@ -28,7 +28,7 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
         utterance.id: utterance.clip for utterance in Snapshot.load(job.params.snapshot).utterances
     }
     audio = [read_audio(clips[trial.utterance], rate) for trial in trials]
-    front_end = FrontEnd(rate, **job.params.front_ends[model.name])
+    front_end = FrontEnd(**{"rate": rate} | job.params.front_ends[model.name])
     cepstra = dict(extract(front_end, enumerate(audio)))
     prompts = enumerate(trial.prompt for trial in trials)
     pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), prompts)
@@ -36,7 +36,7 @@ def example_alignments(job: Job, lists: Sequence[ListSummary]) -> list[Alignment
     beam = job.params.config["search"]["align_beam"]
     found = align(hmm, graphs, graphs.__getitem__, lambda n: hmm.log_likelihoods(cepstra[n]), beam)
 
-    names, views = {number: name for name, number in hmm.phones.ids.items()}, []
+    names, views = hmm.phones.name_of, []
     for number, alignment in successes(found):
         starts = hmm.phone_starts(alignment).tolist()
         segments = [

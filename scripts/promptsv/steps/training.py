@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from kaldi_local.archives import MatrixStore, read_alignments, write_alignments
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.mllt import train_mllt
@@ -78,15 +76,23 @@ def train_model(
     if left_out:
         message = "%d of %d background recordings were left out; the report lists them"
         logging.getLogger(__name__).warning(message, len(left_out), len(utterances))
-    heard = hmm.phones_in(alignments.values())
+    write_summary(
+        hmm,
+        lexicon,
+        recordings=len(alignments),
+        minutes=sum(map(len, alignments.values())) / FRAMES_PER_SECOND / 60,
+        unheard_phones=sorted(set(lexicon.phones) - hmm.phones_in(alignments.values())),
+        left_out=left_out,
+    )
+
+
+def write_summary(hmm: Hmm, lexicon: Lexicon, **training: object) -> None:
+    """What the report shows of a model. One from elsewhere has seen none of the background."""
     summary = {
         "whole_word": lexicon.whole_word,
         "phones": len(lexicon.phones),
         "states": len(hmm.gaussians.sizes),
         "gaussians": len(hmm.gaussians.weights),
-        "recordings": len(alignments),
-        "minutes": float(np.sum([len(a) for a in alignments.values()])) / FRAMES_PER_SECOND / 60,
-        "unheard_phones": [phone for phone in lexicon.phones if phone not in heard],
-        "left_out": left_out,
     }
-    write_json(folder / "summary.json", summary)
+    untrained = {"recordings": 0, "minutes": 0, "unheard_phones": [], "left_out": []}
+    write_json(hmm.folder / "summary.json", summary | untrained | training)
