@@ -95,7 +95,7 @@ adaptations:
   mllr-map: {supervised: false, mllr_classes: 32}
 
 search:
-  align_beam: 40 # a failed alignment is tried again at wider beams
+  align_beam: 40 # a failed alignment is tried again at a wider one
   decode_beam: 10
   decode_max_active: 200
   lattice_max_active: 500

@@ -87,21 +87,24 @@ def align[Item](
     beam: float,
     acoustic_scale: float = ACOUSTIC_SCALE,
 ) -> Iterator[Found[Item]]:
-    """Align each item with its prompt's graph. A failure is tried again at wider beams."""
+    """Align each item with its prompt's graph. A failure is tried again at a wider beam."""
 
     def command(retry_beam: float, batch: Sequence[Item], matrices: Iterable[Buffer]) -> Command:
         graphs = entries(enumerate(map(graph_of, batch)))
         return align_command(hmm, graphs, matrices, beam, acoustic_scale, retry_beam)
 
-    def unpruned(failed: Found[Item]) -> Found[Item]:
-        again = partial(command, _NO_PRUNING)
-        (found,) = _search(again, [failed.item], lambda _: failed.log_likelihoods)
-        return found
+    # A process has one retry beam. So a long recording only keeps its place among the short ones,
+    # and is then aligned by a process of its own.
+    stand_in = np.zeros((1, int(hmm.pdf_of.max()) + 1), np.float32)
 
-    wide = max(_WIDE_BEAM * acoustic_scale, 2 * beam)
-    for found in _search(partial(command, wide), items, log_likelihoods_of):
-        is_short = len(found.log_likelihoods) <= _MOST_UNPRUNED_FRAMES
-        yield unpruned(found) if found.alignment is None and is_short else found
+    def if_short(item: Item) -> np.ndarray:
+        matrix = log_likelihoods_of(item)
+        return matrix if len(matrix) <= _MOST_UNPRUNED_FRAMES else stand_in
+
+    wide = partial(command, max(_WIDE_BEAM * acoustic_scale, 2 * beam))
+    for found in _search(partial(command, _NO_PRUNING), items, if_short):
+        is_long = found.log_likelihoods is stand_in
+        yield from _search(wide, [found.item], log_likelihoods_of) if is_long else [found]
 
 
 def decode[Item](

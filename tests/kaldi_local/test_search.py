@@ -106,12 +106,28 @@ def test_adapted_means_follow_the_map_formula(hmm_runs, tau):
 @pytest.mark.parametrize(("repeats", "is_aligned"), [(1, True), (40, False)])
 def test_only_a_short_recording_is_searched_without_pruning(hmm_runs, repeats, is_aligned):
     hmm = hmm_runs["digits"].hmm
-    (graph,) = compile_prompts(hmm, [[[hmm.phones.names[:1]]]])
-    # The word costs far more than any beam, and cannot be avoided.
+    (graph,) = compile_prompts(hmm, [[[hmm.phones.names[:1]]] * 20])
+    # The words cost far more than any beam, and cannot be avoided.
     likelihoods = np.full((100 * repeats, len(hmm.gaussians.sizes)), -20_000, np.float32)
     likelihoods[:, hmm.pdf_of[~hmm.is_voiced]] = 0
     (found,) = align(hmm, [0], lambda _: graph, lambda _: likelihoods, beam=10)
     assert (found.alignment is not None) == is_aligned
+
+
+def test_a_long_recording_is_aligned_in_its_place_among_short_ones(hmm_runs):
+    run = hmm_runs["digits"]
+    said, short = (
+        pronounce(run.lexicon, run.utterances[0].text),
+        run.hmm.log_likelihoods(run.store[0]),
+    )
+    repeats = [1, 1 + 3000 // len(short), 1]
+    graphs = list(compile_prompts(run.hmm, [said * n for n in repeats]))
+    results = align(
+        run.hmm, range(3), graphs.__getitem__, lambda n: np.tile(short, (repeats[n], 1)), 40
+    )
+    first, long, last = (run.hmm.phone_of[found.alignment] for found in results)
+    assert np.array_equal(first, last)
+    assert np.mean(long == np.tile(first, repeats[1])) > 0.95
 
 
 def test_likelihoods_of_a_long_recording_are_those_of_its_parts(hmm_runs):
