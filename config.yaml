@@ -16,6 +16,8 @@ results: results
 datasets: {}
 
 default_systems: [recommended, si-alignment, interpolated]
+# For a background without transcripts, if all of those need some.
+systems_without_text: [speaker, gmm-ubm]
 
 # Whether a line of wav.scp that ends in "|" may be run as a shell command.
 allow_commands: false
@@ -28,6 +30,7 @@ embedding_model: null
 shards: auto
 
 # A system is a scoring method (a module of promptsv.systems), its models and its options.
+# Here and in the next four sections, a list in the place of one value is a sweep (docs/workflow.md).
 systems:
   recommended: {scoring: recommended, parts: [speaker, text]}
   # false_accept_rate sets the threshold at which the report counts errors.

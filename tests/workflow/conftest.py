@@ -14,3 +14,9 @@ def finished(workspace, datasets):
     project = project.changed(datasets={"sentences": {"systems": ["si-alignment"]}})
     project.run()
     return project
+
+
+@pytest.fixture
+def again(finished, tmp_path):
+    """A copy of the finished run of `digits`, which a test may change."""
+    return finished.copied(tmp_path).only("digits")

@@ -38,6 +38,15 @@ class Project:
     def changed(self, **changes):
         return Project(self.folder, merged(self.settings, changes))
 
+    def copied(self, folder):
+        """With its results, which still stand for the same datasets."""
+        subprocess.run(["cp", "-a", self.folder / "results", folder], check=True)
+        return Project(folder, self.settings)
+
+    def only(self, dataset):
+        entries = {dataset: self.settings["datasets"][dataset]}
+        return Project(self.folder, self.settings | {"datasets": entries})
+
     def run(self, *options, check=True):
         return snakemake(self.folder, self.settings, *options, check=check)
 
@@ -71,6 +80,15 @@ class Project:
 
     def scores(self, dataset):
         return scores_in(self.folder / "results" / dataset)
+
+
+def promptsv_run(folder, *arguments, status=0):
+    (folder / "quick.yaml").write_text(yaml.safe_dump(QUICK))
+    command = [Path(sys.executable).with_name("promptsv"), "run", "--config", "quick.yaml"]
+    done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
 
 
 def scores_in(folder):

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.workflow.project import Project, scores_in
+from tests.workflow.project import Project, linked_copy, replaced, scores_in
 
 _POLL_SECONDS = 0.01
 
@@ -57,6 +57,30 @@ def test_the_run_is_killed_in_every_stage(project, finished):
     assert stages >= {"shard-scores", "scores", "summaries", "det", "report"}
     assert project.scores("digits") == finished.scores("digits")
     assert not list(project.folder.rglob(".partial.*"))
+
+
+def test_lists_that_are_edited_during_a_run_do_not_reach_it(datasets, finished, tmp_path):
+    """One more recording, which sorts first, would give every other one a new number."""
+    dataset = linked_copy(datasets["digits"], tmp_path / "digits")
+    project = Project.of(tmp_path, digits=dataset)
+    with project.started("system-si-alignment") as run:
+        kaldi_process(run, "compute-mfcc-feats")
+        for name in ("background/wav.scp", "eval/wav.scp"):
+            (dataset / name).write_text("a wav/s00-b0.wav\n" + (dataset / name).read_text())
+        output = run.communicate()[0]
+    assert run.returncode == 0, output
+    scores = project.scores("digits")
+    assert scores == {"test/si-alignment": finished.scores("digits")["test/si-alignment"]}
+
+
+def test_audio_that_is_replaced_during_a_run_stops_it(datasets, tmp_path):
+    dataset = linked_copy(datasets["digits"], tmp_path / "digits")
+    with Project.of(tmp_path, digits=dataset).started("features") as run:
+        assert any("check digits" in line for line in run.stdout)
+        with replaced(dataset / "wav/s12-t0.wav", (dataset / "wav/s13-t0.wav").read_bytes()):
+            output = run.stdout.read()
+    assert "was changed during the run" in output
+    assert not list(tmp_path.glob("results/digits/work/features/*/*"))
 
 
 def test_kaldi_is_killed_and_then_fails_by_itself(project, finished):

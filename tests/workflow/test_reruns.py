@@ -1,16 +1,17 @@
 """Each change reruns exactly what depends on it, by Snakemake's own plan."""
 
+import html
+import re
 import shutil
 from itertools import product
 
-import numpy as np
-import pandas as pd
 import pytest
+import yaml
 
 from promptsv.inputs.text import DIGIT_NAMES
 from promptsv.pipeline.config import ROOT
-from tests.promptsv.corpora.files import burst, write_audio
-from tests.workflow.project import QUICK, Project, linked_copy, replaced
+from tests.promptsv.corpora.files import burst, take, write_audio
+from tests.workflow.project import QUICK, Project, linked_copy, promptsv_run, replaced
 
 SYSTEMS = {"digits": ["si-alignment", "interpolated"], "sentences": ["si-alignment"]}
 
@@ -132,17 +133,24 @@ def test_audio_replaced_under_the_same_name(finished, recording, first_jobs, the
         assert finished.plan() == {"check digits"} | first_jobs | then
 
 
-def test_code_counts_but_not_its_comments_or_its_place(finished, tmp_path, monkeypatch):
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A copy of the code: the options that run it, and a function that adds a line to a file."""
+    folder = tmp_path / "checkout"
     for name in ("kaldi_local", "profiles", "scripts", "workflow"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "config.yaml", tmp_path)
-    moved = "--snakefile", shutil.copy(ROOT / "Snakefile", tmp_path)
-    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{tmp_path / 'scripts'}")
+        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+    shutil.copy(ROOT / "config.yaml", folder)
+    monkeypatch.setenv("PYTHONPATH", f"{folder}:{folder / 'scripts'}")
 
     def append(module, line):
-        with (tmp_path / module).open("a") as file:
+        with (folder / module).open("a") as file:
             print(line, file=file)
 
+    return ("--snakefile", shutil.copy(ROOT / "Snakefile", folder)), append
+
+
+def test_code_counts_but_not_its_comments_or_its_place(finished, checkout):
+    moved, append = checkout
     append("kaldi_local/runner.py", "# A comment.")
     append("scripts/promptsv/systems/interpolated.py", "CHANGED = True")
     assert finished.plan(*moved) == scoring("digits", ["interpolated"])
@@ -174,28 +182,22 @@ def test_targets_for_one_system_and_for_the_plots(finished):
     assert plan == {"plot_det digits", "plot_det sentences"}
 
 
-def test_what_was_dropped_or_changed_leaves_no_stale_score(finished, datasets, tmp_path):
-    """Starts from other audio, another tau, and a list and a system more than `finished` has."""
-    dataset = linked_copy(datasets["digits"], tmp_path / "digits")
-    project, results = Project.of(tmp_path, digits=dataset), tmp_path / "results/digits"
-    with (
-        replaced(dataset / "trials/dropped.tsv", (dataset / "trials/test.tsv").read_bytes()),
-        replaced(dataset / "wav/s12-t0.wav", (dataset / "wav/s13-t0.wav").read_bytes()),
-    ):
-        project.changed(
-            default_systems=["si-alignment-silence", *SYSTEMS["digits"]],
-            adaptations={"map": {"tau": 5}},
-        ).run()
-    assert len(project.scores("digits")) == 6
+def test_what_was_dropped_stays_only_while_it_is_up_to_date(again, finished, datasets, tmp_path):
+    """Nothing that the dropped system came from is made again, so no file's time tells."""
+    undisturbed = finished.scores("digits")
+    dataset = linked_copy(datasets["digits"], tmp_path / "copy")
+    project = again.changed(datasets={"digits": {"path": str(dataset)}})
+    light = {"light": {"scoring": "si-alignment", "model": "hmm", "adaptation": "light"}}
+    project = project.changed(systems=light, adaptations={"light": {"tau": 2}})
+    with replaced(dataset / "trials/gone.tsv", (dataset / "trials/test.tsv").read_bytes()):
+        project.changed(default_systems=["light"]).run("scores")
+    assert project.scores("digits").keys() == {*undisturbed, "test/light", "gone/light"}
 
-    project.run()
-    assert project.scores("digits") == finished.scores("digits")
-    undisturbed = finished.folder / "results/digits"
-    metrics, expected = (pd.read_csv(f / "metrics.tsv", sep="\t") for f in (results, undisturbed))
-    pd.testing.assert_frame_equal(metrics, expected)
-    shown = (results / "report.html").read_text() + str([*results.glob("det/*")])
-    assert "si-alignment-silence" not in shown
-    assert "dropped" not in shown.replace(str(tmp_path), "")
+    output = project.changed(adaptations={"light": {"tau": 3}}).run().stdout
+    assert project.scores("digits") == undisturbed
+    assert "scores/test/light.txt, which is out of date" in output
+    shown = (tmp_path / "results/digits/metrics.tsv").read_text()
+    assert shown == (finished.folder / "results/digits/metrics.tsv").read_text()
 
 
 def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
@@ -203,15 +205,42 @@ def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
     assert plan == {"summarise_list digits test"} | presenting("digits")
 
 
-def test_audio_replaced_in_a_corpus_imports_it_again(tmp_path):
+def test_a_corpus_is_imported_again_for_its_audio_but_not_for_a_new_importer(tmp_path, checkout):
     """This importer joins recordings, so its dataset never names the one that is replaced."""
     corpus = tmp_path / "corpus"
-    for seed, (word, speaker, take) in enumerate(product(DIGIT_NAMES, (1, 2), range(1, 11))):
-        samples = burst(0.1) + np.random.default_rng(seed).normal(0, 1e-3, len(burst(0.1)))
-        write_audio(corpus / f"{word}/{speaker:08}_NO_{take:02}.wav", samples)
+    for word, speaker, number in product(DIGIT_NAMES, (1, 2), range(1, 11)):
+        write_audio(corpus / f"{word}/{speaker:08}_NO_{number:02}.wav", take(0.1))
     entry = {"corpus": "arabic-digits", "path": str(corpus), "options": {"task": "passphrases"}}
     project = Project(tmp_path, QUICK | {"datasets": {"arabic": entry}})
-    project.run("checks")
-    assert project.plan("checks") == set()
+    project.run("results/arabic/work/trials/clean")  # a file, before its corpus is imported
+    moved, append = checkout
+    append("scripts/promptsv/corpora/__init__.py", 'CORPORA["new"] = "promptsv.corpora.new"')
+    (corpus / "six/00000002_NO_04.wav").chmod(0o600)
+    assert project.plan(*moved, "checks") == set()
     write_audio(corpus / "six/00000002_NO_04.wav", burst(0.2))
-    assert "import_corpus" in {job.split()[0] for job in project.plan("checks")}
+    assert "import_corpus" in {job.split()[0] for job in project.plan(*moved, "checks")}
+
+
+def test_a_copy_of_a_dataset_with_other_times_and_modes_retrains_nothing(again, datasets, tmp_path):
+    copy = shutil.copytree(datasets["digits"], tmp_path / "copy", copy_function=shutil.copyfile)
+    (copy / "wav/s00-b0.wav").chmod(0o400)
+    plan = again.changed(datasets={"digits": {"path": str(copy)}}).plan()
+    assert plan == {"check digits", "write_report digits"}
+
+
+def test_promptsv_run_and_snakemake_share_their_records(again, finished):
+    done = promptsv_run(again.folder, finished.folder / "digits", "--out", "results")
+    assert "Nothing to be done" in done.stderr
+
+
+def test_files_whose_records_are_lost_are_not_trusted(again):
+    shutil.rmtree(again.folder / "results/.snakemake")
+    assert again.plan() >= training("digits") | {"background_features digits paper"}
+
+
+def test_the_config_in_the_report_reproduces_the_run(again):
+    page = html.unescape((again.folder / "results/digits/report.html").read_text())
+    (text,) = [
+        block for block in re.findall(r"<pre[^>]*>(.*?)</pre>", page, re.S) if "shards" in block
+    ]
+    assert Project(again.folder, yaml.safe_load(text)).plan() == set()

@@ -3,27 +3,15 @@
 import csv
 import html
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-import yaml
 
 from promptsv.inputs.dataset import read_data_dir
-from tests.workflow.project import QUICK, linked_copy, scores_in
+from tests.workflow.project import linked_copy, promptsv_run, scores_in
 
 ODD = """a b'c"d $(touch planted) `e`;f&g|h*[i]<temp><B>=,%é\\"""
-
-
-def promptsv_run(folder, *arguments):
-    (folder / "quick.yaml").write_text(yaml.safe_dump(QUICK))
-    command = [Path(sys.executable).with_name("promptsv"), "run", "--config", "quick.yaml"]
-    done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 def test_odd_names_bare_lists_and_a_silent_recording(datasets, finished, tmp_path):

@@ -25,9 +25,7 @@ DECODING = {
 wildcard_constraints:
     **dict.fromkeys(["background", "corpus", "list", "system", "search"], r"[^/]+"),
     **dict.fromkeys(["front_end", "model", "adaptation", "gmm", "embedding"], r"[^/]+"),
-    **dict.fromkeys(
-        ["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"
-    ),
+    **dict.fromkeys(["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"),
     dataset=r"[^/._][^/]*",
 
 

@@ -15,13 +15,14 @@ def imported(wildcards):
 
 def least_speakers(wildcards):
     """Calibrated systems hold out background speakers."""
-    scorings = (
-        config["systems"][name]["scoring"]
-        for name in plan.used_systems(wildcards.dataset)
-    )
-    return MIN_BACKGROUND_SPEAKERS * any(
-        methods.load(name).is_calibrated for name in scorings
-    )
+    scorings = (config["systems"][name]["scoring"] for name in plan.used_systems(wildcards.dataset))
+    return MIN_BACKGROUND_SPEAKERS * any(methods.load(name).is_calibrated for name in scorings)
+
+
+def lacking_transcripts(wildcards):
+    """The systems that cannot be trained, if the background has no text."""
+    names = [] if plan.background(wildcards).has_text else plan.used_systems(wildcards.dataset)
+    return [name for name in names if methods.needs_transcripts(config["systems"][name])]
 
 
 checkpoint import_corpus:
@@ -41,9 +42,7 @@ checkpoint import_corpus:
     params:
         source=lambda w: plan.corpora[w.corpus],
         files=corpus_files,
-        code=lambda w: plan.version(
-            "import_corpus", CORPORA[plan.corpora[w.corpus]["corpus"]]
-        ),
+        code=lambda w: plan.version("import_corpus", CORPORA[plan.corpora[w.corpus]["corpus"]]),
     script:
         "../scripts/import_corpus.py"
 
@@ -66,6 +65,7 @@ checkpoint check:
     params:
         dataset=plan.check_settings,
         least_speakers=least_speakers,
+        untrainable=lacking_transcripts,
         keep_stress=config["keep_stress"],
         allow_commands=config["allow_commands"],
         code=plan.version("check"),

@@ -19,19 +19,14 @@ def reported_models(wildcards):
     for system in plan.used_systems(wildcards.dataset):
         for name, (key, pattern) in REPORTED.items():
             if key in config["systems"][system]:
-                paths = found.get(name, []) + plan.paths(
-                    pattern, wildcards, system=system
-                )
+                paths = found.get(name, []) + plan.paths(pattern, wildcards, system=system)
                 found[name] = list(dict.fromkeys(paths))
     return found
 
 
 def reported_front_ends(wildcards):
     names = [Path(path).name for path in reported_models(wildcards).get("model", [])]
-    return {
-        name: config["front_ends"][config["models"][name]["front_end"]]
-        for name in names
-    }
+    return {name: config["front_ends"][config["models"][name]["front_end"]] for name in names}
 
 
 rule summarise_list:
@@ -126,8 +121,7 @@ rule write_report:
         synthetic=lambda w: plan.dataset(w).synthetic,
         skipped=lambda w: outcome.skipped(plan, w),
         logs=lambda w: [
-            f"{owner}/logs".format(**plan.implied(w))
-            for owner in (BACKGROUND, DATASET)
+            f"{owner}/logs".format(**plan.implied(w)) for owner in (BACKGROUND, DATASET)
         ],
         templates=[file_stamp(path) for path in sorted(TEMPLATES.iterdir())],
         code=plan.version("write_report"),

@@ -8,9 +8,7 @@ ruleorder: import_hmm > train_hmm
 
 def kaldi_folders(wildcards):
     """Of the HMMs that a dataset's systems use and that are trained here."""
-    systems = (
-        config["systems"][name] for name in plan.used_systems(wildcards["dataset"])
-    )
+    systems = (config["systems"][name] for name in plan.used_systems(wildcards["dataset"]))
     models = {system.get(key) for system in systems for key in ("model", "decoder")}
     return [
         path
@@ -25,12 +23,8 @@ def frame_labels(wildcards):
         return {"loop": plan.paths(BACKGROUND + "/loops/{model}.fst", wildcards)}
     return {
         "loop_units": plan.paths(BACKGROUND + "/lattice-loops/{model}.json", wildcards),
-        "best_paths": plan.paths(
-            WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz", wildcards
-        ),
-        "best_units": plan.paths(
-            WORK + "/lattices/{model}/{eval_shard}.units.ark.gz", wildcards
-        ),
+        "best_paths": plan.paths(WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz", wildcards),
+        "best_units": plan.paths(WORK + "/lattices/{model}/{eval_shard}.units.ark.gz", wildcards),
     }
 
 

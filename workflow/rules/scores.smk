@@ -16,8 +16,7 @@ SCORING_INPUTS = {
     "gmm": BACKGROUND + "/gmms/{gmm}.npz",
     "gmm_speakers": WORK + "/gmm-speakers/{gmm}/{speaker_shard}.npy",
     "voice_model": BACKGROUND + "/voice/{front_end}/{embedding}",
-    "representations": WORK
-    + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
+    "representations": WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
     "voiceprints": WORK + "/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
     "text_model": BACKGROUND + "/text/{model}/{front_end}",
     "part_scores": WORK + "/shard-scores/{list}/{part}/{trial_shard}.npz",
@@ -51,9 +50,7 @@ rule score:
         runtime=request(10, recordings=8, trials=30),
     params:
         system=system_settings,
-        code=lambda w: plan.version(
-            "score", methods.module_name(system_settings(w)["scoring"])
-        ),
+        code=lambda w: plan.version("score", methods.module_name(system_settings(w)["scoring"])),
     script:
         "../scripts/score.py"
 

@@ -1,3 +1,5 @@
+from itertools import product
+
 SCORES = DATASET + "/scores/{list}/{system}.txt"
 METRICS = [DATASET + "/metrics.tsv", DATASET + "/tables/.made"]
 PLOTS = DATASET + "/det/.made"
@@ -7,16 +9,12 @@ RESULTS = [SCORES, *METRICS, PLOTS, DATASET + "/report.html", VERIFIER]
 
 def each_dataset(find, datasets=config["datasets"]):
     """One input function for each dataset, so that all are imported and checked at once."""
-    return [
-        partial(lambda _, name: find({"dataset": name}), name=name) for name in datasets
-    ]
+    return [partial(lambda _, name: find({"dataset": name}), name=name) for name in datasets]
 
 
 def results(*patterns):
     def find(w):
-        wanted = [
-            p for p in patterns if p != VERIFIER or outcome.exports_verifier(plan, w)
-        ]
+        wanted = [p for p in patterns if p != VERIFIER or outcome.exports_verifier(plan, w)]
         return [plan.checked(w), *(path for p in wanted for path in plan.paths(p, w))]
 
     return find
@@ -27,28 +25,19 @@ def stage(*names):
 
     def find(w):
         for system in plan.used_systems(w["dataset"]):
-            for name in set(names) & set(
-                methods.load(config["systems"][system]["scoring"]).needs
-            ):
+            for name in set(names) & set(methods.load(config["systems"][system]["scoring"]).needs):
                 yield from plan.paths(SCORING_INPUTS[name], w, system=system)
 
     return find
 
 
-def scores_of(system):
+def scores_of(*systems):
     """On every list that it can score, whether or not the dataset names it."""
 
     def find(w):
-        lists = [
-            name
-            for name in plan.dataset(w).lists
-            if plan.can_score(w["dataset"], name, system)
-        ]
-        return [
-            path
-            for name in lists
-            for path in plan.paths(SCORES, w, list=name, system=system)
-        ]
+        for name, system in product(plan.dataset(w).lists, systems):
+            if plan.can_score(w["dataset"], name, system):
+                yield from plan.paths(SCORES, w, list=name, system=system)
 
     return find
 
@@ -57,20 +46,19 @@ TARGETS = {
     "checks": each_dataset(results(WORK + "/check.json")),
     "features": each_dataset(stage("eval_features")),
     "models": each_dataset(
-        stage(
-            "model", "decoder", "speakers", "gmm_speakers", "voiceprints", "text_model"
-        )
+        stage("model", "decoder", "speakers", "gmm_speakers", "voiceprints", "text_model")
     ),
     "scores": each_dataset(results(SCORES)),
     "metrics": each_dataset(results(*METRICS)),
     "plots": each_dataset(results(PLOTS)),
     "verifiers": each_dataset(results(VERIFIER)),
     "kaldi-models": each_dataset(kaldi_folders),
-    **{
-        f"dataset-{name}": each_dataset(results(*RESULTS), [name])
-        for name in config["datasets"]
-    },
+    **{f"dataset-{name}": each_dataset(results(*RESULTS), [name]) for name in config["datasets"]},
     **{f"system-{name}": each_dataset(scores_of(name)) for name in config["systems"]},
+    **{
+        f"system-{name}": each_dataset(scores_of(*sweep["systems"]))
+        for name, sweep in config["sweeps"].items()
+    },
     **session.named_files(),
 }
 

@@ -1,17 +1,12 @@
 def of_part(scoring, pattern, finder=files):
     """The files of the verifier's `speaker` or `text` system."""
     system = outcome.verifier_parts(plan).get(scoring)
-    return lambda w: finder(pattern)(
-        plan.implied({"dataset": w.dataset, "system": system})
-    )
+    return lambda w: finder(pattern)(plan.implied({"dataset": w.dataset, "system": system}))
 
 
 def verifier_front_ends(wildcards):
     parts = outcome.verifier_parts(plan).items()
-    return {
-        key: config["front_ends"][config["systems"][part]["front_end"]]
-        for key, part in parts
-    }
+    return {key: config["front_ends"][config["systems"][part]["front_end"]] for key, part in parts}
 
 
 rule export_verifier:
@@ -21,9 +16,7 @@ rule export_verifier:
         lexicon=files(BACKGROUND + "/lexicon.json"),
         voice=of_part("speaker", BACKGROUND + "/voice/{front_end}/{embedding}"),
         text=of_part("text", BACKGROUND + "/text/{model}/{front_end}"),
-        embedding=of_part(
-            "speaker", SHARED + "/embeddings/{embedding}.onnx", if_embedded
-        ),
+        embedding=of_part("speaker", SHARED + "/embeddings/{embedding}.onnx", if_embedded),
     output:
         verifier=DATASET + "/verifier/.made",
     log:

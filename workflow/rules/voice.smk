@@ -22,12 +22,9 @@ rule embed_background:
     input:
         rate=files(BACKGROUND + "/rate.json"),
         model=SHARED + "/embeddings/{embedding}.onnx",
-        features=files(
-            BACKGROUND + "/features/{front_end}/{every_background_shard}.ark"
-        ),
+        features=files(BACKGROUND + "/features/{front_end}/{every_background_shard}.ark"),
     output:
-        embeddings=BACKGROUND
-        + "/embeddings/{front_end}/{embedding}/{background_shard}.ark",
+        embeddings=BACKGROUND + "/embeddings/{front_end}/{embedding}/{background_shard}.ark",
     log:
         BACKGROUND + "/logs/embeddings/{front_end}/{embedding}/{background_shard}.log",
     benchmark:
@@ -102,8 +99,7 @@ rule represent:
         features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
         embeddings=if_embedded(WORK + "/embeddings/{embedding}/{eval_shard}.ark"),
     output:
-        representations=WORK
-        + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
+        representations=WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
     log:
         DATASET + "/logs/representations/{front_end}/{embedding}/{eval_shard}.log",
     benchmark:
@@ -121,9 +117,7 @@ rule enroll_voices:
     """The voiceprints of one shard of the speakers. They need no transcript."""
     input:
         model=files(BACKGROUND + "/voice/{front_end}/{embedding}"),
-        representations=files(
-            WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark"
-        ),
+        representations=files(WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark"),
     output:
         voiceprints=WORK + "/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
     log:

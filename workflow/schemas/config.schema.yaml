@@ -28,6 +28,7 @@ properties:
         units: {enum: [auto, words, phones]}
         systems: {$ref: "#/$defs/names"}
   default_systems: {$ref: "#/$defs/names"}
+  systems_without_text: {$ref: "#/$defs/names"}
   allow_commands: {type: boolean}
   embedding_model: {type: [string, "null"], minLength: 1}
   keep_stress: {type: boolean}

@@ -1,8 +1,9 @@
 """The defaults of config.yaml, the user's changes to them, and the check of the result."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import yaml
 
 from promptsv.corpora import CORPORA
 from promptsv.errors import InputError, Problem
+from promptsv.pipeline import sweeps
 from promptsv.pipeline.kaldi_models import kaldi_model_faults, with_kaldi_models
 from promptsv.systems import methods
 
@@ -55,18 +57,26 @@ def load_config(changes: Mapping[str, Any], files: Sequence[Path] = ()) -> Confi
     config = merged(read_yaml(ROOT / "config.yaml"), changes)
     if "datasets" in changes:
         config["datasets"] = changes["datasets"]
-    faults = list(_schema_faults(config))
-    if not faults:
-        demo = {"systems": list(dict.fromkeys(config["default_systems"] + _DEMO_SYSTEMS))}
-        config["datasets"] = config["datasets"] or {
-            name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
-        }
-        config = with_absolute_paths(config)
-        config = with_kaldi_models(_with_inherited_keys(config)) | {"as_written": config}
-        faults = [*_reference_faults(config), *kaldi_model_faults(config)]
-    if faults:
-        raise InputError(_located(fault, [ROOT / "config.yaml", *files]) for fault in faults)
-    return config
+
+    def refuse(faults: Iterable[Fault]) -> None:
+        if problems := [_located(fault, [ROOT / "config.yaml", *files]) for fault in faults]:
+            raise InputError(dict.fromkeys(problems))
+
+    refuse(fault for one in sweeps.slices(config) for fault in _schema_faults(one))
+    for one in sweeps.slices(with_absolute_paths(config)):
+        one = with_kaldi_models(_with_inherited_keys(one))
+        refuse([*_entry_faults(one), *kaldi_model_faults(one)])
+    demo = {"systems": list(dict.fromkeys(config["default_systems"] + _DEMO_SYSTEMS))}
+    config["datasets"] = config["datasets"] or {
+        name: {"corpus": name, **demo} for name in ("demo-digits", "demo-sentences")
+    }
+    written = with_absolute_paths(config)
+    try:
+        config = sweeps.expanded(with_kaldi_models(_with_inherited_keys(written)))
+    except sweeps.SweepError as error:
+        refuse([error.args])
+    refuse(_dataset_faults(config))
+    return config | {"as_written": written}
 
 
 def _with_inherited_keys(config: Config) -> Config:
@@ -75,7 +85,7 @@ def _with_inherited_keys(config: Config) -> Config:
         entries = config[section]
         inherited = {key: value for key, value in entries[base].items() if key != "kaldi"}
         config[section] = {
-            name: inherited | entries.get(entry.get("mllt_of"), {}) | entry
+            name: inherited | entries.get(str(entry.get("mllt_of")), {}) | entry
             for name, entry in entries.items()
         }
     return config
@@ -90,7 +100,7 @@ def with_absolute_paths(settings: Any, key: str = "") -> Any:
             else {k: with_absolute_paths(v, k) for k, v in settings.items()}
         )
     if isinstance(settings, list):
-        return [with_absolute_paths(each) for each in settings]
+        return [with_absolute_paths(each, key) for each in settings]
     if isinstance(settings, str) and key in (*_PATH_KEYS, "embedding_model"):
         path = Path(settings).expanduser()
         return os.path.abspath(path) if key in _PATH_KEYS or path.exists() else settings  # noqa: PTH100
@@ -118,14 +128,19 @@ def _schema_faults(config: Config) -> Iterator[Fault]:
             yield keys, error.message, "See config.yaml for the values that it takes"
 
 
-def _reference_faults(config: Config) -> Iterator[Fault]:
-    def refer(keys: list[Any], name: str, kind: str, known: Any = None) -> Iterator[Fault]:
-        known = config[f"{kind}s"] if known is None else known
-        if name not in known:
-            yield _unknown(keys, kind, name, list(known))
+def _refer(
+    config: Config, keys: list[Any], name: str, kind: str, known: Any = None
+) -> Iterator[Fault]:
+    known = config[f"{kind}s"] if known is None else known
+    if name not in known:
+        yield _unknown(keys, kind, name, list(known))
 
-    for name in config["default_systems"]:
-        yield from refer(["default_systems"], name, "system")
+
+def _dataset_faults(config: Config) -> Iterator[Fault]:
+    refer = partial(_refer, config)
+    for key in ("default_systems", "systems_without_text"):
+        for name in config[key]:
+            yield from refer([key], name, "system")
     for name, dataset in config["datasets"].items():
         for system in dataset.get("systems", []):
             yield from refer(["datasets", name, "systems"], system, "system")
@@ -135,6 +150,10 @@ def _reference_faults(config: Config) -> Iterator[Fault]:
             elif "path" not in source or "options" in source:
                 remedy = "Give the `path` of a dataset folder, or a `corpus` and its `options`"
                 yield ["datasets", name], "this names no data", remedy
+
+
+def _entry_faults(config: Config) -> Iterator[Fault]:
+    refer = partial(_refer, config)
     for name, front_end in config["front_ends"].items():
         if front_end["cepstra"] > front_end["mel_bins"]:
             yield ["front_ends", name], "there are more cepstra than mel_bins", "Lower cepstra"

@@ -27,19 +27,26 @@ def skipped(plan: Plan, w: Wildcards) -> list[tuple[str, str]]:
 def own_settings(plan: Plan, w: Wildcards) -> dict[str, Any]:
     """A config that makes this dataset's results again. Other datasets leave it as it is."""
     written, dataset = plan.config["as_written"], w["dataset"]
+    systems, entry = plan.config["systems"], written["datasets"][dataset]
     named = plan.systems(dataset)
-    needed = set(named).union(*(methods.all_parts(plan.config["systems"], s) for s in named))
-    own = {
-        "datasets": {dataset: written["datasets"][dataset] | {"systems": named}},
-        "systems": {name: system for name, system in written["systems"].items() if name in needed},
+    if "systems" not in entry:
+        named = plan.config["default_systems"] + plan.config["systems_without_text"]
+    needed = set(named).union(*(methods.all_parts(systems, name) for name in named))
+    needed |= {
+        name for name, sweep in plan.config["sweeps"].items() if needed & {*sweep["systems"]}
     }
-    return {k: v for k, v in (written | own).items() if k not in ("results", "default_systems")}
+    own = {name: system for name, system in written["systems"].items() if name in needed}
+    unused = ["results", *(["default_systems", "systems_without_text"] * ("systems" in entry))]
+    settings = written | {"datasets": {dataset: entry}, "systems": own}
+    return {key: value for key, value in settings.items() if key not in unused}
 
 
 def verifier_parts(plan: Plan) -> dict[str, str]:
     """The systems whose models a verifier holds, by their scoring method."""
     systems = plan.config["systems"]
-    return {systems[part]["scoring"]: part for part in methods.parts(systems[_VERIFIER_SYSTEM])}
+    return {
+        systems[part]["scoring"]: part for part in methods.parts(systems.get(_VERIFIER_SYSTEM, {}))
+    }
 
 
 def exports_verifier(plan: Plan, w: Wildcards) -> bool:
@@ -64,7 +71,8 @@ def _system_settings(plan: Plan, name: str) -> list[Any]:
 
 def verifier_basis(plan: Plan, w: Wildcards) -> str:
     """A stamp of the data and the settings. New code alone takes no verifier from its place."""
-    return digest([plan.background(w).stamp, _system_settings(plan, _VERIFIER_SYSTEM)])
+    parts = [_system_settings(plan, part) for part in verifier_parts(plan).values()]
+    return digest([plan.background(w).stamp, parts])
 
 
 def score_basis(plan: Plan, w: Wildcards) -> str:

@@ -153,7 +153,14 @@ class Plan:
 
     def systems(self, dataset: str) -> list[str]:
         """Those that the dataset runs, in the order of its tables and legends."""
-        return self.config["datasets"][dataset].get("systems", self.config["default_systems"])
+        if named := self.config["datasets"][dataset].get("systems"):
+            return named
+        systems, defaults = self.config["systems"], self.config["default_systems"]
+        if self.background({"dataset": dataset}).has_text:
+            return defaults
+        with_hmm = {name for name, system in systems.items() if methods.needs_transcripts(system)}
+        able = [s for s in defaults if not with_hmm & {s, *methods.all_parts(systems, s)}]
+        return able or self.config["systems_without_text"]
 
     def can_score(self, dataset: str, name: str, system: str) -> bool:
         """A system that needs prompts skips a list without them."""
@@ -214,6 +221,8 @@ class Plan:
     def _expanded(self, pattern: str, wildcards: Wildcards) -> Iterator[str]:
         known = self.implied(wildcards)
         if (field := next((f for f in _fields(pattern) if f not in known), None)) is None:
+            if "gmm" in known and pattern.startswith("_shared"):
+                known["gmm"] = self.config["gmms"][known["gmm"]].get("trained_as", known["gmm"])
             yield pattern.format(**known)
         else:
             for value in self._choices(field, known):

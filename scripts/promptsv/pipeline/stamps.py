@@ -26,6 +26,7 @@ from promptsv.job_files import update_json
 _CACHE = Path("_shared/run/stamps.json")
 _PACKAGES = {p.__name__: Path(p.__path__[0]) for p in (kaldi_local, promptsv)}
 _REGISTRIES = {_PACKAGES["promptsv"] / "corpora/__init__.py"}  # An entry changes no other's result.
+_NOT_IN_RESULTS = {f"promptsv.pipeline.{name}" for name in ("job", "publishing", "stamps")}
 _PROGRAM = re.compile(r"[a-z0-9]+(-[a-z0-9]+)+|fst[a-z]+")
 _AUDIO_NAME = re.compile(r"\.(wav|flac|sph|wv[12]|mp[34]|ogg|opus|m4a|webm|aac|amr|pcm|raw)$", re.I)
 # A file that is changed twice within one tick of its file system's clock keeps its times.
@@ -131,7 +132,7 @@ def corpus_stamp(source: Path) -> str:
 @cache
 def _source_of(module: str) -> Path | None:
     package, *parts = module.split(".")
-    if package not in _PACKAGES:
+    if package not in _PACKAGES or module in _NOT_IN_RESULTS:
         return None
     path = _PACKAGES[package].joinpath(*parts)
     return next((p for p in (path / "__init__.py", path.with_suffix(".py")) if p.is_file()), None)

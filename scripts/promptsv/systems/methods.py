@@ -86,6 +86,11 @@ def all_parts(systems: Mapping[str, System], name: str) -> set[str]:
     return found
 
 
+def needs_transcripts(system: System) -> bool:
+    """Whether it has an HMM of its own, which is trained on the background's transcripts."""
+    return "model" in load(system["scoring"]).names.values()
+
+
 def needs_prompts(systems: Mapping[str, System], name: str) -> bool:
     method = load(systems[name]["scoring"])
     required = parts(systems[name]) if method.needs_all_parts else []

@@ -1,0 +1,75 @@
+import pytest
+import yaml
+
+from promptsv.errors import InputError
+from promptsv.pipeline.config import load_config
+
+TAU = {
+    "adaptations": {"light": {"tau": [2, 5]}},
+    "systems": {"tau": {"scoring": "si-alignment", "model": "hmm", "adaptation": "light"}},
+}
+
+
+def test_a_list_in_an_entry_sweeps_the_systems_that_name_it():
+    fused = {"systems": TAU["systems"] | {"both": {"scoring": "fusion", "parts": ["tau", "text"]}}}
+    config = load_config(TAU | fused | {"default_systems": ["speaker", "tau"]})
+    assert config["default_systems"] == ["speaker", "tau-2", "tau-5"]
+    assert config["sweeps"]["tau"] == {"setting": "tau", "systems": {"tau-2": 2, "tau-5": 5}}
+    assert config["adaptations"][config["systems"]["tau-5"]["adaptation"]] == {
+        "tau": 5,
+        "supervised": True,
+        "mllr_classes": 0,
+    }
+    assert config["systems"]["both-2"]["parts"] == ["tau-2", "text"]
+    assert config["sweeps"].keys() == {"tau", "both"}
+
+
+def test_one_copy_of_a_sweep_can_be_named():
+    assert load_config(TAU | {"default_systems": ["tau-5"]})["default_systems"] == ["tau-5"]
+
+
+@pytest.mark.parametrize(
+    ("system", "setting", "values", "labels"),
+    [
+        ("interpolated", "weight", [0, 0.25], ["0", "0.25"]),
+        ("si-alignment", "keep_silence", [False, True], ["false", "true"]),
+        ("lattice", "decoder", ["ci", "cd"], None),
+        ("speaker", "embedding_model", [None, "owner/name/cam++.onnx"], ["none", "cam"]),
+        ("lattice-fusion", "weights", [[0.3, 0.7], [1, 0]], ["0.3_0.7", "1_0"]),
+    ],
+)
+def test_a_list_in_a_system(system, setting, values, labels):
+    entry = load_config({})["systems"][system] | {setting: values}
+    config = load_config({"systems": {"mine": entry}})
+    names = [f"mine-{label}" for label in labels or values]
+    assert list(config["sweeps"]["mine"]["systems"]) == names
+    assert [config["systems"][name][setting] for name in names] == values
+
+
+def test_a_swept_model_is_followed_through_mllt():
+    config = load_config({"models": {"cd": {"senones": [100, 200]}}})
+    model = config["models"][config["systems"]["lattice-mllt-200"]["model"]]
+    assert (model["mllt_of"], model["senones"]) == ("cd-200", 200)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("systems:\n  speaker:\n    false_accept_rate: 5", 3, "5 is greater than"),
+        ("systems:\n  recommended:\n    parts: [gmm-ubm, text]", 3, "gmm-ubm gives no log-like"),
+        ("adaptations:\n  map:\n    tau: [2, -1]", 3, "-1 is less than"),
+        ("adaptations:\n  map:\n    tau: []", 3, "is not of type"),
+        ("adaptations:\n  a:\n    tau: [2, 2]", 2, "a name of their own"),
+        ("adaptations:\n  a:\n    tau: [2, 3]\n    supervised: [true]", 2, "several sweeps"),
+        ("default_systems: [recomended]", 1, "Write recommended"),
+        ("\nshard: 3", 2, "Write shards"),
+        ("systems: 3", 1, "is not of type"),
+        ("models:\n  mine: {front_end: none}", 2, "'none' is unknown"),
+        ("systems:\n  loop: {scoring: fusion, parts: [loop]}", 2, "a part of itself"),
+    ],
+)
+def test_a_wrong_setting_is_refused_at_its_line(tmp_path, text, line, message):
+    (file := tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=message) as refused:
+        load_config(yaml.safe_load(text), [file])
+    assert (refused.value.problems[0].file, refused.value.problems[0].line) == (file, line)
