@@ -107,8 +107,8 @@ def test_adapted_means_follow_the_map_formula(hmm_runs, tau):
 def test_only_a_short_recording_is_searched_without_pruning(hmm_runs, repeats, is_aligned):
     hmm = hmm_runs["digits"].hmm
     (graph,) = compile_prompts(hmm, [[[hmm.phones.names[:1]]] * 20])
-    # The words cost far more than any beam, and cannot be avoided.
-    likelihoods = np.full((100 * repeats, len(hmm.gaussians.sizes)), -20_000, np.float32)
+    # The words cost far more than a wide beam, and cannot be avoided.
+    likelihoods = np.full((100 * repeats, len(hmm.gaussians.sizes)), -2000, np.float32)
     likelihoods[:, hmm.pdf_of[~hmm.is_voiced]] = 0
     (found,) = align(hmm, [0], lambda _: graph, lambda _: likelihoods, beam=10)
     assert (found.alignment is not None) == is_aligned

@@ -8,8 +8,9 @@ import pytest
 from kaldi_local.archives import read_alignments
 from promptsv.inputs.trials import read_trials
 from tests.hmm_run import shards
+from tests.running import TINY_SETTINGS
 
-BEAMS = "--beam=40 --retry-beam=100000"
+BEAMS = f"--beam={TINY_SETTINGS['search']['align_beam']} --retry-beam=100000"
 
 
 def scores_of(run, system):
