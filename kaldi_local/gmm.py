@@ -14,9 +14,9 @@ from kaldi_local.errors import KaldiError
 from kaldi_local.gaussians import Gaussians, read_mixtures
 from kaldi_local.model import Transform, model_features
 from kaldi_local.runner import In, run
-from kaldi_local.seeding import speech_frames
 from kaldi_local.selection import frame_archive, training_selection
 from kaldi_local.statistics import Statistics, mixture_bytes
+from kaldi_local.vad import speech_frames
 
 _LEAST_FRAMES_A_GAUSSIAN = 20
 _SPLITTING_FRAMES_A_GAUSSIAN = 40

@@ -8,23 +8,7 @@ import numpy as np
 
 from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE, SILENCE_STATES, Pronunciations
-
-# In natural-log units, about 45 dB. Digital silence would otherwise make room noise look loud.
-_DYNAMIC_RANGE = 10.0
-_MARGIN_FRAMES = 4
-
-
-def speech_frames(log_energy: np.ndarray) -> np.ndarray:
-    """The louder of two energy clusters, widened to take in weak consonants and closures."""
-    energy = np.maximum(log_energy, np.percentile(log_energy, 95) - _DYNAMIC_RANGE)
-    threshold = energy.mean()
-    for _ in range(5):
-        loud = energy >= threshold
-        if loud.all() or not loud.any():
-            return np.ones(len(energy), bool)
-        threshold = (energy[loud].mean() + energy[~loud].mean()) / 2
-    widened = np.convolve(energy >= threshold, np.ones(2 * _MARGIN_FRAMES + 1))
-    return widened[_MARGIN_FRAMES:-_MARGIN_FRAMES] > 0
+from kaldi_local.vad import speech_frames
 
 
 def seed_alignment(

@@ -4,6 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from kaldi_local.vad import above_speech_level
+
 BANDS = 32
 CEPSTRA = 30  # enough for formants, and too few for pitch
 _LIFTER = 22
@@ -31,8 +33,7 @@ def log_spectrum(static: np.ndarray, mel_bins: int) -> np.ndarray:
 def normalised(spectrum: np.ndarray) -> np.ndarray:
     """Zero mean and about unit spread over the speech, however long the pauses are."""
     energy, bands = spectrum[:, 0], spectrum[:, 1:]
-    quiet, loud = np.sort(energy)[[len(energy) // 10, len(energy) * 9 // 10]]
-    speech = 1 + np.tanh(energy - quiet - _SPEECH_LEVEL * (loud - quiet))
+    speech = 1 + np.tanh(above_speech_level(energy, _SPEECH_LEVEL, loud_percentile=90))
     speech /= speech.sum()
     centred = bands - speech @ bands
     spread = np.sqrt(speech @ np.square(centred).mean(axis=1))

@@ -7,6 +7,7 @@ import numpy as np
 from kaldi_local.features import with_deltas
 from kaldi_local.gaussians import Gaussians
 from kaldi_local.gmm import train_ubm
+from kaldi_local.vad import above_speech_level
 from promptsv.nnet.bands import log_spectrum
 from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
 from promptsv.speaker.frames import (
@@ -50,8 +51,7 @@ def train_frame_model(recordings: Sequence[Copies], mel_bins: int) -> FrameModel
 
 
 def _is_speech(static: np.ndarray) -> np.ndarray:
-    quiet, loud = np.percentile(static[:, 0], [10, 95])
-    return static[:, 0] >= quiet + _SPEECH_LEVEL * (loud - quiet)
+    return above_speech_level(static[:, 0], _SPEECH_LEVEL, loud_percentile=95) >= 0
 
 
 def _coarse(static: np.ndarray) -> np.ndarray:

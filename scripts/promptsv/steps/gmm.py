@@ -8,7 +8,7 @@ import numpy as np
 
 from kaldi_local.archives import MatrixStore
 from kaldi_local.gmm import Gmm, adapted_means, speech_features, train_ubm, with_mllt
-from kaldi_local.seeding import speech_frames
+from kaldi_local.vad import speech_frames
 from promptsv.errors import PromptsvError
 from promptsv.pipeline.snapshot import Enrollments, usable_keys
 from promptsv.progress import with_progress
