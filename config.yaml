@@ -54,6 +54,9 @@ systems:
   gmm-ubm-mllt: {scoring: gmm-ubm, gmm: ubm-mllt}
   lattice-mllt: {scoring: lattice, decoder: cd-mllt, model: cd-mllt, adaptation: mllr-map}
   lattice-fusion: {scoring: fusion, parts: [gmm-ubm-mllt, lattice-mllt], weights: [0.5, 0.5]}
+  # Another program's scores, and trained fusion or calibration (docs/metrics.md):
+  #   theirs: {scoring: outside, path: "scores/{list}.txt"}
+  #   fused: {scoring: logistic, parts: [theirs, text], development: LIST}
 
 # Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
 front_ends:
@@ -108,12 +111,38 @@ search:
 # The detection cost function of minDCF and actual DCF. Kaldi's recipes use c_miss: 1.
 costs: {p_target: 0.01, c_miss: 10, c_fa: 1}
 
-# DET plots. Changing these redraws the plots and the report, and nothing else.
+# What follows changes only plots, tables and the report (docs/report.md).
+
+# The text to show for a system, list, group, trial type or axis, such as {gmm-ubm: GMM-UBM}.
+labels: {}
+
 plots:
-  max_percent: 60 # where both axes end
-  dpi: 150 # of the PNG files
+  title: null # any text, in which {subject} stands for the default; "" for none
+  min_percent: null # where both axes begin and end; null follows the results
+  max_percent: null
+  columns: 1 # of a paper: 1 is 80 mm wide, and 2 is 170 mm
+  pale_errors: 0 # a curve is pale where it rests on fewer errors
+  marks: [eer, min_dcf, threshold]
+  dpi: 200 # of the PNG files
   # Sets of systems with a plot of their own, drawn where all of them have run.
   comparisons:
     lattice-figure-3: [one-best-ci, lattice-ci, lattice-cd-ci]
     lattice-figure-4: [gmm-ubm, one-best, lattice]
     lattice-figure-5: [gmm-ubm-mllt, lattice-mllt, lattice-fusion]
+
+# Tables with a row for each group, written where all their systems have run. An entry may also
+# set `figure: min_dcf`. Without `types` it has them all.
+tables:
+  hmm-table-1:
+    systems: [separate, si-alignment, sd-alignment]
+    types: [imposter-correct]
+    labels: {separate: Separate, si-alignment: SI alignment, sd-alignment: SD alignment}
+  hmm-table-3:
+    systems: [interpolated, si-alignment]
+    types: [imposter-correct, target-wrong, imposter-wrong]
+    labels:
+      {interpolated: With decoding score, si-alignment: Without decoding score,
+       imposter-correct: IC, target-wrong: TW, imposter-wrong: IW}
+  hmm-table-4:
+    systems: [interpolated]
+    types: [imposter-correct, target-wrong, imposter-wrong]

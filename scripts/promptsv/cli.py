@@ -10,6 +10,7 @@ from promptsv.commands import verifier
 from promptsv.commands.check import check
 from promptsv.commands.compare import compare
 from promptsv.commands.evaluate import evaluate
+from promptsv.commands.explain import explain
 from promptsv.commands.import_corpus import import_corpus
 from promptsv.commands.run import run
 from promptsv.errors import PromptsvError
@@ -26,6 +27,7 @@ app.command()(check)
 app.command("import")(import_corpus)
 app.command()(evaluate)
 app.command()(compare)
+app.command()(explain)
 app.command()(verifier.prompt)
 app.command()(verifier.enroll)
 app.command(cls=verifier.LoginCommand)(verifier.verify)

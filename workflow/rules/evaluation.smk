@@ -1,32 +1,49 @@
 from promptsv.evaluation import TEMPLATES
+from promptsv.pipeline.other_scores import outside_file
 from promptsv.pipeline.stamps import file_stamp
 
-# What the report shows of the systems that name a `model`, an `adaptation` or a `gmm`.
+# What the report reads of the systems that name a `model`, an `adaptation` or a `gmm`.
 REPORTED = {
-    "rate": ("model", BACKGROUND + "/rate.json"),
     "lexicon": ("model", BACKGROUND + "/lexicon.json"),
     "model": ("model", BACKGROUND + "/models/{model}"),
-    "enrollment": (
-        "adaptation",
-        WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.json",
-    ),
+    "features": ("model", WORK + "/features/{front_end}/{eval_shard}.ark"),
+    "enrollment": ("adaptation", WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.json"),
     "gmm_summary": ("gmm", BACKGROUND + "/gmms/{gmm}.json"),
 }
 
 
 def reported_models(wildcards):
     found = {}
-    for system in plan.used_systems(wildcards.dataset):
-        for name, (key, pattern) in REPORTED.items():
-            if key in config["systems"][system]:
-                paths = found.get(name, []) + plan.paths(pattern, wildcards, system=system)
-                found[name] = list(dict.fromkeys(paths))
+    for name in plan.used_systems(wildcards.dataset):
+        system, known = config["systems"][name], plan.implied(dict(wildcards, system=name))
+        if "model" in system:  # its own front end, which need not be the system's
+            known["front_end"] = config["models"][system["model"]]["front_end"]
+        own = {
+            kind: plan.paths(path, known) for kind, (key, path) in REPORTED.items() if key in system
+        }
+        if "embedding_model" in methods.load(system["scoring"]).options:
+            own["embedding"] = if_embedded(SHARED + "/embeddings/{embedding}.onnx")(known)
+        for kind, paths in own.items():
+            found[kind] = list(dict.fromkeys(found.get(kind, []) + paths))
     return found
 
 
-def reported_front_ends(wildcards):
-    names = [Path(path).name for path in reported_models(wildcards).get("model", [])]
-    return {name: config["front_ends"][config["models"][name]["front_end"]] for name in names}
+def own_sweeps(wildcards):
+    """So that a sweep of another dataset redraws nothing here."""
+    systems = set(plan.systems(wildcards.dataset))
+    sweeps = config["sweeps"].items()
+    return {name: sweep for name, sweep in sweeps if systems >= sweep["systems"].keys()}
+
+
+def data_digests(wildcards):
+    found = {
+        "dataset": plan.dataset(wildcards).stamp,
+        "background": plan.background(wildcards).stamp,
+    }
+    for system in plan.used_systems(wildcards.dataset):
+        for name in plan.dataset(wildcards).lists if "path" in config["systems"][system] else []:
+            found |= outside_file(plan, dict(wildcards, system=system, list=name))
+    return found
 
 
 rule summarise_list:
@@ -46,9 +63,7 @@ rule summarise_list:
     params:
         snapshot=WORK + "/snapshot.pickle",
         speakers=lambda w: plan.dataset(w).speakers,
-        systems=lambda w: [
-            s for s in plan.systems(w.dataset) if plan.can_score(w.dataset, w.list, s)
-        ],
+        order=lambda w: plan.paths("{system}", w),
         costs=config["costs"],
         code=plan.version("summarise_list"),
     script:
@@ -71,13 +86,15 @@ rule tabulate:
         runtime=10,
     params:
         synthetic=lambda w: plan.dataset(w).synthetic,
+        tables=config["tables"],
+        labels=config["labels"],
         code=plan.version("tabulate"),
     script:
         "../scripts/tabulate.py"
 
 
 rule plot_det:
-    """DET plots that compare systems and trial types."""
+    """DET plots that compare systems, trial types and groups; EER against a swept setting."""
     input:
         summary=files(WORK + "/summaries/{list}.json"),
     output:
@@ -91,6 +108,8 @@ rule plot_det:
         runtime=10,
     params:
         plots=config["plots"],
+        labels=config["labels"],
+        sweeps=own_sweeps,
         synthetic=lambda w: plan.dataset(w).synthetic,
         code=plan.version("plot_det"),
     script:
@@ -107,6 +126,7 @@ rule write_report:
         check=WORK + "/check.json",
     output:
         report=DATASET + "/report.html",
+        aligner=WORK + "/aligner.json",
     log:
         DATASET + "/logs/report.log",
     benchmark:
@@ -117,7 +137,11 @@ rule write_report:
     params:
         snapshot=WORK + "/snapshot.pickle",
         config=lambda w: outcome.own_settings(plan, w),
-        front_ends=reported_front_ends,
+        sweeps=own_sweeps,
+        tables=config["tables"],
+        digests=data_digests,
+        # A param that takes `output` is only passed on, and causes no rerun.
+        embedding_models=lambda w, output: config["embedding_models"],
         synthetic=lambda w: plan.dataset(w).synthetic,
         skipped=lambda w: outcome.skipped(plan, w),
         logs=lambda w: [

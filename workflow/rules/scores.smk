@@ -19,6 +19,8 @@ SCORING_INPUTS = {
     "representations": WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
     "voiceprints": WORK + "/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
     "text_model": BACKGROUND + "/text/{model}/{front_end}",
+    "outside": WORK + "/outside/{list}/{system}.npz",
+    "fitted": WORK + "/fitted/{list}/{system}.npz",
     "part_scores": WORK + "/shard-scores/{list}/{part}/{trial_shard}.npz",
 }
 

@@ -51,6 +51,8 @@ TARGETS = {
     "scores": each_dataset(results(SCORES)),
     "metrics": each_dataset(results(*METRICS)),
     "plots": each_dataset(results(PLOTS)),
+    "alignments": each_dataset(annotated(DATASET + "/alignments/{list}/{model}/.made")),
+    "decodings": each_dataset(annotated(DATASET + "/decodings/{model}/.made")),
     "verifiers": each_dataset(results(VERIFIER)),
     "kaldi-models": each_dataset(kaldi_folders),
     **{f"dataset-{name}": each_dataset(results(*RESULTS), [name]) for name in config["datasets"]},

@@ -40,7 +40,11 @@ properties:
       description: The other keys are checked against the scoring method's options.
       type: object
       required: [scoring]
+      allOf:
+        - {if: {properties: {scoring: {const: outside}}}, then: {required: [path]}}
+        - {if: {properties: {scoring: {const: logistic}}}, then: {required: [development]}}
       properties:
+        threshold: {type: [number, "null"]}
         scoring: {$ref: "#/$defs/name"}
         model: {$ref: "#/$defs/name"}
         adaptation: {$ref: "#/$defs/name"}
@@ -134,13 +138,36 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      max_percent: {type: number, minimum: 10, maximum: 99}
+      title: {type: [string, "null"]}
+      min_percent: {type: [number, "null"], minimum: 0.00001, exclusiveMaximum: 10}
+      max_percent: {type: [number, "null"], minimum: 1, maximum: 99}
+      columns: {enum: [1, 2]}
+      pale_errors: {type: integer, minimum: 0}
+      marks: {type: array, items: {enum: [eer, min_dcf, threshold]}}
       dpi: {type: integer, minimum: 30, maximum: 1200}
       comparisons:
         type: object
-        propertyNames: {$ref: "#/$defs/name", not: {enum: [systems, types]}}
+        propertyNames: {$ref: "#/$defs/name", not: {enum: [systems, types, groups, sweep]}}
         additionalProperties: {$ref: "#/$defs/names"}
+  labels: {$ref: "#/$defs/labels"}
+  tables:
+    type: object
+    propertyNames:
+      $ref: "#/$defs/name"
+      not: {enum: [eer, min_dcf, eer-by-group, min_dcf-by-group, trials]}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [systems]
+      properties:
+        systems: {$ref: "#/$defs/names"}
+        types:
+          $ref: "#/$defs/names"
+          items: {enum: [target-wrong, imposter-correct, imposter-wrong, nontarget]}
+        figure: {enum: [eer, min_dcf]}
+        labels: {$ref: "#/$defs/labels"}
 $defs:
+  labels: {type: object, propertyNames: {type: string}, additionalProperties: {type: string}}
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
   names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/name"}}
   count: {type: integer, minimum: 1}

@@ -12,10 +12,11 @@ with running(snakemake) as job:
     threshold, caveat = np.nan, ""
     for number, path in enumerate(job.inputs["shards"]):
         rows, shard = TrialShard.load(job.input("trials") / f"{number}.npz").row, Scores.load(path)
+        values = values.astype(shard.score.dtype, copy=False)
         values[rows], unscorable[rows] = shard.score, shard.unscorable
         threshold = np.fmax(threshold, shard.threshold)  # a shard of unusable audio has none
         caveat = caveat or shard.caveat
-    scores = Scores.of(values, unscorable, threshold, caveat)
+    scores = Scores(values, unscorable, threshold, caveat)
     scores.save(job.outputs["scores"])
     write_scores(job.outputs["text"], trials, scores.score)
     job.outputs["basis"].write_text(job.params.basis)

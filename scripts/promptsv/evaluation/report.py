@@ -13,8 +13,9 @@ from promptsv.evaluation.headline import LOGIN, choose_headline
 from promptsv.evaluation.markup import Cell, TextTable, render_page
 from promptsv.evaluation.plots import DetSettings, plan_plots
 from promptsv.evaluation.style import type_style
-from promptsv.evaluation.summary import ALL, SUMMARIES, ListSummary, WorstTrial
+from promptsv.evaluation.summary import ALL, SUMMARIES, ListSummary
 from promptsv.evaluation.tables import figure_cell, figure_table, metrics_tsv, write_tables
+from promptsv.evaluation.trial_view import TrialView
 from promptsv.unscorable import REJECTING_SCORE
 
 _HEADINGS = {
@@ -26,23 +27,6 @@ _HEADINGS = {
     "cllr": "Cllr",
     "min_cllr": "minCllr",
 }
-
-
-@dataclass(frozen=True)
-class Segment:
-    label: str
-    start: float  # seconds
-    end: float
-
-
-@dataclass(frozen=True)
-class AlignmentView:
-    """A trial's recording, and where the units of its prompt lie."""
-
-    trial: WorstTrial
-    seconds: float
-    spectrogram: bytes
-    segments: Sequence[Segment]
 
 
 @dataclass(frozen=True)
@@ -58,7 +42,7 @@ class Report:
     synthetic: bool = False
     paper_tables: Mapping[str, TextTable] = field(default_factory=dict)
     sweep_plots: Sequence[str] = ()
-    alignments: Sequence[AlignmentView] = ()
+    alignments: Sequence[TrialView] = ()
     coverage: Sequence[TextTable] = ()
     notes: Sequence[str] = ()  # of the dataset's check
     left_out: TextTable = field(default_factory=lambda: TextTable("", [], []))

@@ -26,11 +26,15 @@ class SystemScores:
 
 @dataclass(frozen=True)
 class Speakers:
-    """For each trial, the speakers of its model and of its test, as positions in `names`."""
+    """For each trial, the speakers of its model and of its test, as positions in `names`.
+
+    `known` is false if a model had to stand in for its speaker.
+    """
 
     names: list[str]
     model: np.ndarray
     test: np.ndarray
+    known: bool
 
     @classmethod
     def of(
@@ -49,4 +53,5 @@ class Speakers:
             return np.array([position.get(speaker, -1) for speaker in speakers], np.int32)
 
         model, test = codes(model_speakers)[trials.model], codes(test_speakers)[trials.utterance]
-        return cls(names, model, np.where(test < 0, model, test))
+        known = set(trials.models) <= set(of_model or ())
+        return cls(names, model, np.where(test < 0, model, test), known)

@@ -7,7 +7,14 @@ import numpy as np
 
 from promptsv.errors import InputError, Problem
 from promptsv.evaluation.scored import Speakers
-from promptsv.inputs.tables import SEPARATORS, Layout, read_columns, read_head, split_line
+from promptsv.inputs.tables import (
+    SEPARATORS,
+    Layout,
+    find_header,
+    read_columns,
+    read_head,
+    split_line,
+)
 from promptsv.inputs.trials import TrialList
 
 
@@ -16,7 +23,7 @@ def read_speakers(path: Path, trials: TrialList) -> Speakers:
 
     A model that it does not name has the speaker of its target trials.
     """
-    speaker_of = _read_pairs(path)
+    speaker_of = _read_pairs(path, "utterance", "speaker")
     names_tests = any(test in speaker_of for test in trials.utterances)
     _require(path, speaker_of, trials.utterances if names_tests else trials.models, "speaker")
     targets = np.flatnonzero(trials.should_pass())
@@ -28,7 +35,7 @@ def read_speakers(path: Path, trials: TrialList) -> Speakers:
 
 def read_groups(path: Path, trials: TrialList, speakers: Speakers) -> TrialList:
     """The trials, each in the group of its model's speaker."""
-    group_of = _read_pairs(path)
+    group_of = _read_pairs(path, "speaker", "group")
     enrolled = np.flatnonzero(np.bincount(speakers.model))
     _require(path, group_of, [speakers.names[speaker] for speaker in enrolled], "group")
     groups, codes = np.unique([group_of[speakers.names[s]] for s in enrolled], return_inverse=True)
@@ -37,12 +44,17 @@ def read_groups(path: Path, trials: TrialList, speakers: Speakers) -> TrialList:
     return replace(trials, groups=groups.tolist(), group=of_speaker[speakers.model])
 
 
-def _read_pairs(path: Path) -> dict[str, str]:
-    """A header does no harm: it is an id that no trial has."""
-    head = read_head(path)
-    separator = max(SEPARATORS, key=lambda s: sum(len(split_line(row, s)) == 2 for row in head))
+def _read_pairs(path: Path, id_heading: str, value_heading: str) -> dict[str, str]:
+    """The two columns under these headings, or else the file's only two."""
+
+    def pairs_with(separator: str) -> int:
+        return sum(sum(map(bool, split_line(line, separator))) == 2 for line in read_head(path))
+
+    headings = {id_heading: "id", value_heading: "value"}
+    bare = Layout(max(SEPARATORS, key=pairs_with), 0, 2, {"id": 0, "value": 1})
+    layout = find_header(path, ["id", "value"], aliases=headings) or bare
     pairs: dict[str, str] = {}
-    for line, row in read_columns(path, Layout(separator, 0, 2, {"id": 0, "value": 1})).rows():
+    for line, row in read_columns(path, layout).rows():
         if row["value"] and pairs.setdefault(row["id"], row["value"]) != row["value"]:
             what = f"{row['id']!r} has {pairs[row['id']]!r} on an earlier line"
             raise InputError([Problem(path, line, what, "Give each id one line")])

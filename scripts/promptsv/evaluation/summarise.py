@@ -1,7 +1,7 @@
 """From a trial list and its scores to every metric, by system, group and trial type."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -26,6 +26,7 @@ from promptsv.evaluation.metrics import (
 from promptsv.evaluation.scored import Speakers, SystemScores
 from promptsv.evaluation.summary import ALL, Curve, ListSummary, Result, SystemSummary
 from promptsv.inputs.trials import TrialList, TrialType
+from promptsv.unscorable import REJECTING_SCORE
 
 _CURVE_STEP = 0.05  # in normal deviates
 
@@ -59,6 +60,7 @@ def summarise(
     contrasts, twins = list(_contrasts(trials, speakers)), Twins.of(trials)
     summaries = []
     for system in systems:
+        system = _rejecting_lowest(system)
         ignored = twins.ignored_by(system)
         summaries.append(
             SystemSummary(
@@ -72,6 +74,13 @@ def summarise(
         )
     types = [str(contrast.type) for contrast in contrasts if contrast.group == ALL]
     return ListSummary(name, len(trials), types, costs, summaries)
+
+
+def _rejecting_lowest(system: SystemScores) -> SystemScores:
+    """A fusion with outside scores can go below the rejecting score."""
+    if not system.rejected.any() or (lowest := system.score.min()) >= REJECTING_SCORE:
+        return system
+    return replace(system, score=np.where(system.rejected, 2 * lowest, system.score))
 
 
 def _groups(trials: TrialList) -> Iterator[tuple[str, np.ndarray]]:

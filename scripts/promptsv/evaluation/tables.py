@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from promptsv.evaluation.bootstrap import CONFIDENCE, Estimate
-from promptsv.evaluation.markup import Cell, TextTable, as_latex, as_markdown, as_text, as_tsv
+from promptsv.evaluation.markup import Cell, TextTable, as_latex, as_markdown, as_tsv
 from promptsv.evaluation.plots import file_stem
 from promptsv.evaluation.summary import ALL, ListSummary
 from promptsv.inputs.trials import TrialType
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = ["TextTable", "as_text"]
 
 PERCENT_FIGURES = ("eer", "false_accept", "false_reject")
 _WITH_INTERVAL = ("eer", "min_dcf", "act_dcf", "cllr", "false_accept", "false_reject")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from promptsv.pipeline import lock
+from promptsv.pipeline.other_scores import other_stamps
 from promptsv.pipeline.ownership import is_our_score_file
 from promptsv.pipeline.plan import Plan, Wildcards
 from promptsv.pipeline.publishing import MADE, publishing
@@ -37,7 +38,11 @@ def own_settings(plan: Plan, w: Wildcards) -> dict[str, Any]:
     }
     own = {name: system for name, system in written["systems"].items() if name in needed}
     unused = ["results", *(["default_systems", "systems_without_text"] * ("systems" in entry))]
-    settings = written | {"datasets": {dataset: entry}, "systems": own}
+    datasets = {dataset: entry}
+    for system in own.values():  # another dataset's development list
+        if (other := system.get("development", "").rpartition("/")[0]) in written["datasets"]:
+            datasets.setdefault(other, written["datasets"][other] | {"systems": system["parts"]})
+    settings = written | {"datasets": datasets, "systems": own}
     return {key: value for key, value in settings.items() if key not in unused}
 
 
@@ -79,6 +84,7 @@ def score_basis(plan: Plan, w: Wildcards) -> str:
     """A stamp of all that a score file could depend on."""
     dataset, system = plan.dataset(w), plan.config["systems"][w["system"]]
     data = [dataset.audio, dataset.numbering, dataset.enrollments, dataset.lists[w["list"]].stamp]
+    data += other_stamps(plan, w)
     code = [plan.version(s, methods.module_name(system["scoring"])) for s in _SCORING_SCRIPTS]
     return digest([data, plan.background(w).stamp, _system_settings(plan, w["system"]), code])
 
@@ -98,6 +104,9 @@ def remove_outdated(plan: Plan, dataset: str) -> None:
         path.unlink()
         if not any(path.parent.iterdir()):
             path.parent.rmdir()
+    for path in Path(dataset).glob("work/summaries/*.json"):  # which `promptsv compare` reads
+        if path.stem not in plan.dataset(w).lists:
+            path.unlink()
     folder = Path(dataset, "verifier")
     is_dropped = (folder / "verifier.json").exists() and not exports_verifier(plan, w)
     if is_dropped and not _holds(folder / MADE, verifier_basis(plan, w)):
@@ -119,8 +128,9 @@ def closing_words(plan: Plan, dataset: str) -> str:
     report = folder / "report.html"
     if not report.exists() or report.stat().st_mtime < lock.TOKEN.stat().st_mtime:
         return ""
+    from promptsv.evaluation.markup import as_text
     from promptsv.evaluation.summary import ListSummary
-    from promptsv.evaluation.tables import as_text, figure_table
+    from promptsv.evaluation.tables import figure_table
 
     lists = [ListSummary.load(folder / f"work/summaries/{n}.json") for n in plan.dataset(w).lists]
     speech = " (synthetic speech)" * plan.dataset(w).synthetic

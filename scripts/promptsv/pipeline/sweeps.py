@@ -122,4 +122,9 @@ def _with_copies_named(config: dict[str, Any]) -> dict[str, Any]:
     }
     plots = {"comparisons": {k: copies(v) for k, v in config["plots"]["comparisons"].items()}}
     defaults = {key: copies(config[key]) for key in ("default_systems", "systems_without_text")}
-    return config | defaults | {"datasets": datasets, "plots": config["plots"] | plots}
+    tables = {k: v | {"systems": copies(v["systems"])} for k, v in config["tables"].items()}
+    return (
+        config
+        | defaults
+        | {"tables": tables, "datasets": datasets, "plots": config["plots"] | plots}
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +14,9 @@ from promptsv.unscorable import REJECTING_SCORE
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    score: np.ndarray  # [trials] float32
+    score: (
+        np.ndarray
+    )  # [trials] float32; those of other programs keep their float64, and have no floor
     unscorable: np.ndarray  # [trials] a `Unscorable`, or 0
     threshold: float = math.nan  # of a calibrated system
     caveat: str = ""  # what a reader of its rates should know
@@ -35,6 +37,9 @@ class Scores:
                 "A scoring method gave a trial neither a score nor a reason to have none."
             )
         return cls(score.astype(np.float32), unscorable.astype(np.int8), threshold, caveat)
+
+    def select(self, rows: np.ndarray) -> Self:
+        return replace(self, score=self.score[rows], unscorable=self.unscorable[rows])
 
     def save(self, path: Path) -> None:
         np.savez(path, **vars(self))

@@ -1,25 +1,27 @@
 """Gather what a dataset's report shows."""
 
 import json
-import platform
-import sys
-from collections.abc import Iterator
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from promptsv.evaluation.bookkeeping import coverage_table, gmm_table, model_table, stage_table
-from promptsv.evaluation.det import DetSettings
+from promptsv.evaluation.headline import choose_headline
+from promptsv.evaluation.markup import TextTable
+from promptsv.evaluation.plots import DetSettings
 from promptsv.evaluation.report import Report, render_report
 from promptsv.evaluation.summary import ListSummary
-from promptsv.evaluation.tables import TextTable
-from promptsv.job_files import read_json
+from promptsv.evaluation.sweeps import planned_sweeps
+from promptsv.evaluation.tables import paper_tables
+from promptsv.evaluation.trial_view import RATE, Aligner, TrialView
+from promptsv.inputs.audio import read_audio
+from promptsv.job_files import read_json, write_json
 from promptsv.pipeline.job import Job
-from promptsv.steps.examples import example_alignments
-
-_PACKAGES = ("promptsv", "snakemake", "numpy", "scipy", "kaldiio", "matplotlib")
+from promptsv.pipeline.snapshot import Snapshot
+from promptsv.pipeline.stamps import digest
+from promptsv.provenance import file_digest, kaldi_version, versions
 
 
 def write_report(job: Job) -> None:
@@ -30,13 +32,19 @@ def write_report(job: Job) -> None:
     for path in job.inputs.get("enrollment", []):
         enrollments.setdefault(", ".join(path.parts[-3:-1]), {}).update(read_json(path))
     left_out = [list(row) for row in dict.fromkeys(_left_out(job, models, enrollments))]
+    dataset = Snapshot.load(job.params.snapshot)
+    write_json(job.outputs["aligner"], aligner := _aligner_files(job, dataset))
     report = Report(
         dataset=job.wildcards.dataset,
         synthetic=job.params.synthetic,
         lists=lists,
         det_folder=job.input("det").parent,
-        det_settings=DetSettings(**config["plots"]),
-        alignments=example_alignments(job, lists),
+        det_settings=DetSettings(**config["plots"], labels=config["labels"]),
+        paper_tables=paper_tables(lists, job.params.synthetic, job.params.tables, config["labels"]),
+        sweep_plots=[stem for stem, *_ in planned_sweeps(lists, job.params.sweeps)],
+        alignments=list(_worst_alignments(lists, dataset, Aligner.load(Path(), aligner)))
+        if aligner
+        else [],
         coverage=[
             *(table for table in (model_table(models), gmm_table(gmms)) if table.rows),
             *map(coverage_table, enrollments, enrollments.values()),
@@ -45,7 +53,7 @@ def write_report(job: Job) -> None:
         left_out=TextTable("", ["what", "which", "why"], left_out, labels=3),
         stages=stage_table(_job_costs(job)),
         config=yaml.safe_dump(config, allow_unicode=True, sort_keys=False, default_flow_style=None),
-        versions=_versions(),
+        versions=_provenance(job),
     )
     job.outputs["report"].write_text(render_report(report), encoding="utf-8")
 
@@ -74,9 +82,36 @@ def _job_costs(job: Job) -> Iterator[dict[str, Any]]:
             yield json.loads(record)
 
 
-def _versions() -> dict[str, str]:
-    versions = {name: version(name) for name in _PACKAGES} | {"Python": platform.python_version()}
-    # Kaldi's binaries do not tell their version, but conda's record of them does.
-    for record in Path(sys.prefix).glob("conda-meta/kaldi-[0-9]*.json"):
-        versions["Kaldi"] = record.stem.removeprefix("kaldi-")
-    return versions
+def _aligner_files(job: Job, dataset: Snapshot) -> dict[str, Any]:
+    """Of the first system's HMM, if there is one. `promptsv explain` reads them too."""
+    if "model" not in job.inputs:
+        return {}
+    first = job.inputs["features"][0].parent
+    return {
+        "model": str(job.inputs["model"][0]),
+        "lexicon": str(job.input("lexicon")),
+        "features": [str(path) for path in job.inputs["features"] if path.parent == first],
+        "beam": job.params.config["search"]["align_beam"],
+        "numbering": digest([utterance.id for utterance in dataset.utterances]),
+    }
+
+
+def _worst_alignments(
+    lists: Sequence[ListSummary], dataset: Snapshot, aligner: Aligner
+) -> Iterator[TrialView]:
+    """The worst trial of each type, of the system that the report leads with."""
+    headline = choose_headline(lists)
+    worst = headline.system.diagnosis.trials if headline and headline.system.diagnosis else []
+    keys = {utterance.id: key for key, utterance in enumerate(dataset.utterances)}
+    for kind in dict.fromkeys(trial.type for trial in worst):
+        trial = next(trial for trial in worst if trial.type == kind)
+        if trial.prompt and (found := aligner.annotate(keys[trial.utterance], trial.prompt)):
+            samples = read_audio(dataset.utterances[keys[trial.utterance]].clip, RATE)
+            heading = f"{kind}, line {trial.line}: {trial.utterance}"
+            yield TrialView.of(heading, samples, found.words)
+
+
+def _provenance(job: Job) -> dict[str, str]:
+    names = job.params.embedding_models
+    embeddings = {names[path.stem]: file_digest(path) for path in job.inputs.get("embedding", [])}
+    return versions() | {"Kaldi": kaldi_version()} | job.params.digests | embeddings

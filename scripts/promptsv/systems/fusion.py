@@ -6,6 +6,7 @@ from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.systems.methods import Method
+from promptsv.unscorable import REJECTING_SCORE
 
 
 def weighted_sum(job: ShardJob) -> Scores:
@@ -13,7 +14,10 @@ def weighted_sum(job: ShardJob) -> Scores:
     parts = list(map(Scores.load, job.inputs["part_scores"]))
     weights = job.system["weights"] or [1 / len(parts)] * len(parts)
     values = np.dot(weights, [part.score for part in parts])
-    return Scores.of(values, first_unscorable(*(part.unscorable for part in parts)))
+    unscorable = first_unscorable(*(part.unscorable for part in parts))
+    # Without the floor of `Scores.of`, which would tie an outside part's low scores.
+    values = np.where(unscorable, REJECTING_SCORE, values)
+    return Scores(values.astype(np.result_type(*(part.score for part in parts))), unscorable)
 
 
 METHOD = Method(

@@ -13,6 +13,7 @@ import promptsv.systems
 from promptsv.job_files import read_json
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
+from promptsv.unscorable import REJECTING_SCORE
 
 type System = Mapping[str, Any]  # an entry of `systems` in the config
 
@@ -60,16 +61,17 @@ def load(scoring: str) -> Method:
 
 def score_shard(job: ShardJob) -> Scores:
     """A trial whose recording has no features is unscorable, whatever the method."""
-    usable, scores = job.has_features, Scores(np.zeros(0), np.zeros(0))
+    usable, scores = job.has_features, Scores.of(np.zeros(0))
     if usable.any():
         scores = load(job.system["scoring"]).score(job)
-    values, unscorable = np.zeros(len(usable)), np.zeros(len(usable), np.int8)
+    values = np.full(len(usable), REJECTING_SCORE, scores.score.dtype)
+    unscorable = np.zeros(len(usable), np.int8)
     values[usable], unscorable[usable] = scores.score, scores.unscorable
     if not usable.all():
         shards = map(read_json, job.inputs["eval_unusable"])
         reasons = {int(key): reason for shard in shards for key, reason in shard.items()}
         unscorable[~usable] = [reasons[key] for key in job.all_trials.utterance[~usable].tolist()]
-    return Scores.of(values, unscorable, scores.threshold, scores.caveat)
+    return Scores(values, unscorable, scores.threshold, scores.caveat)
 
 
 def parts(system: System) -> list[str]:

@@ -11,6 +11,7 @@ from promptsv.evaluation.det import curve_points, write_det_plots
 from promptsv.evaluation.metrics import eer
 from promptsv.evaluation.plots import DetSettings, file_stem, plan_plots
 from promptsv.evaluation.summary import Curve
+from promptsv.evaluation.sweeps import write_sweep_plots
 
 
 @pytest.fixture
@@ -116,3 +117,19 @@ def test_lists_with_like_names_get_their_own_files_of_a_columns_width(one_plot, 
     assert [path.read_bytes()[:4] for path in tmp_path.glob("*.pdf")] == [b"%PDF"] * 2
     assert imread(tmp_path / "snr@3C5.systems.imposter-correct.png").shape[1] == 315
     assert file_stem("snr@3C5") != file_stem("snr<5")
+
+
+def test_a_sweep_shows_each_eer_and_its_interval_at_its_setting(summary, tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(
+        Figure,
+        "savefig",
+        lambda figure, *_, **__: drawn.extend(
+            line.get_xydata().tolist() for line in figure.axes[0].lines
+        ),
+    )
+    sweeps = {"tau": {"setting": "tau", "systems": {"good": 20, "poor": 2}}}
+    write_sweep_plots(tmp_path, [summary], sweeps, DetSettings())
+    good, poor = (system.result("imposter-correct").figures["eer"] for system in summary.systems)
+    assert [[2, poor.value], [20, good.value]] in drawn
+    assert [[20, good.low], [20, good.high]] in drawn

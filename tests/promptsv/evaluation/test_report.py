@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from promptsv.evaluation.annotation import Segment
 from promptsv.evaluation.bookkeeping import coverage_table, stage_table
 from promptsv.evaluation.markup import TextTable
 from promptsv.evaluation.metrics import Costs, eer
 from promptsv.evaluation.plots import DetSettings, plan_plots
-from promptsv.evaluation.report import AlignmentView, Report, Segment, render_report
+from promptsv.evaluation.report import Report, render_report
 from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summarise import summarise
-from promptsv.evaluation.summary import WorstTrial
+from promptsv.evaluation.trial_view import TrialView
 
 MARKUP = '"><em>{{ 1 }}</em>'
 
@@ -39,7 +40,6 @@ def render(tmp_path):
     def render(summary):
         for plot in plan_plots(summary, DetSettings({})):
             (tmp_path / f"{plot.file_stem}.png").write_bytes(b"picture")
-        trial = WorstTrial(2, MARKUP, MARKUP, MARKUP, "target-correct", 0)
         table = TextTable(MARKUP, [MARKUP], [[MARKUP]])
         report = Report(
             dataset=MARKUP,
@@ -47,7 +47,7 @@ def render(tmp_path):
             lists=[summary],
             det_folder=tmp_path,
             det_settings=DetSettings({}),
-            alignments=[AlignmentView(trial, 1, b"picture", [Segment(MARKUP, 0, 1)])],
+            alignments=[TrialView(MARKUP, 1, b"picture", [Segment(MARKUP, 0, 1, -1)])],
             coverage=[table],
             notes=[MARKUP],
             left_out=table,

@@ -1,0 +1,72 @@
+"""A run's alignments and decodings, each under a name that a user knows it by."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kaldi_local.archives import read_alignments
+from kaldi_local.model import Hmm
+from promptsv.evaluation.annotation import Annotation, annotate_alignment, annotate_decoding
+from promptsv.inputs.dataset import Utterance
+from promptsv.inputs.lexicon import Lexicon
+from promptsv.inputs.trials import TrialList, TrialType
+from promptsv.job_files import JobFiles
+from promptsv.scoring.shard_job import ShardJob
+from promptsv.steps.loop import loop_units
+from promptsv.units import Unit
+
+type Named = Iterator[tuple[str, Annotation]]
+
+
+def named_alignments(job: JobFiles) -> Named:
+    """A recording's id stands for its first prompt that the list does not call wrong."""
+    trials, lexicon = (
+        TrialList.load(job.input("trials") / "trials.npz"),
+        Lexicon.load(job.input("lexicon")),
+    )
+    is_wrong = trials.of_type(TrialType.TARGET_WRONG) | trials.of_type(TrialType.IMPOSTER_WRONG)
+    for number, path in enumerate(job.inputs["alignments"]):
+        shard, paths, taken = ShardJob(job.inputs, number), dict(read_alignments(path)), set()
+        for row in np.unique(shard.all_trials.row[~shard.has_features]).tolist():
+            _left_out(f"the trial on line {trials.line(row)}")
+        first_rows = np.minimum.reduceat(shard.trials.row, shard.trials.pair_offsets[:-1])
+        for pair in np.argsort(first_rows).tolist():
+            _, name, prompt = trials.names(row := first_rows[pair])
+            if is_wrong[row] or name in taken:
+                name += f"-line-{trials.line(row)}"
+            taken.add(name)
+            if pair in paths:
+                yield name, annotate_alignment(shard.hmm, lexicon, prompt, paths[pair])
+            else:
+                _left_out(name)
+
+
+def unit_names(
+    background: Sequence[Utterance], lexicon: Lexicon, kind: str, most_words: int
+) -> dict[Unit, str]:
+    """Of words that sound the same, the commonest. A syllable goes by its phones."""
+    kind, units = loop_units(background, lexicon, kind, most_words)
+    counts = Counter(word for each in background for word in lexicon.words(each.text or ""))
+    words = [
+        word for word, _ in counts.most_common() if kind == "words" and lexicon.entries.get(word)
+    ]
+    word_of = {way: word for word in reversed(words) for way in lexicon.pronunciations(word)}
+    return {unit: word_of.get(unit, "_".join(unit)) for unit in units}
+
+
+def named_decodings(
+    hmm: Hmm, units: dict[Unit, str], archives: Sequence[Path], utterances: Sequence[Utterance]
+) -> Named:
+    missing = {key: utterance.id for key, utterance in enumerate(utterances)}
+    for archive in archives:
+        for key, path in read_alignments(archive):
+            yield missing.pop(key), annotate_decoding(hmm, units, path)
+    for name in missing.values():
+        _left_out(name)
+
+
+def _left_out(name: str) -> None:
+    logging.getLogger(__name__).warning("There is no path for %s", name)
