@@ -14,6 +14,7 @@ from promptsv.inputs.lexicon import Lexicon
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.model import SpeakerModel
 from promptsv.text.model import TextModel
+from promptsv.verifier.prompts import login_lexicon
 from promptsv.verifier.sealed import checksum, read_sealed, seal
 
 MANIFEST = "verifier.json"
@@ -41,7 +42,7 @@ def _file_checksum(path: Path) -> str:
 def write_folder(folder: Path, trained: Trained, prompt_words: Sequence[str]) -> None:
     for source, name in ((trained.voice, _VOICE), (trained.text, _TEXT)):
         shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns(".*"))
-    shutil.copyfile(trained.lexicon, folder / _LEXICON)
+    login_lexicon(Lexicon.load(trained.lexicon)).save(folder / _LEXICON)
     if trained.embedding:
         shutil.copyfile(trained.embedding, folder / _EMBEDDING)
     files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -8,14 +8,52 @@ from difflib import SequenceMatcher
 
 from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.inputs.text import normalise
+from promptsv.inputs.text import DIGIT_NAMES, normalise
+from promptsv.verifier.everyday_words import EVERYDAY_WORDS
 
+KINDS = ("words", "digits")
 SMALL_VOCABULARY = 50
+_ENOUGH_EVERYDAY_WORDS = 100
+_NUMERALS = "0123456789"
 _POSSIBLE_PROMPTS = 1_000_000
 _LEAST_WORDS = 5  # fewer are too little speech to know a voice by
-_LEAST_SPEAKERS = 3
+_LEAST_SPEAKERS, _LEAST_CHOICES = 3, 3
 _FAMILIAR_WORDS, _MOST_CHOICES = 600, 200
 _MOST_SIMILARITY = 0.7
+
+
+def login_lexicon(lexicon: Lexicon) -> Lexicon:
+    """What a verifier stores: an English one knows the words of prompts with no other package."""
+    listed = sum(word in lexicon.entries for word in EVERYDAY_WORDS)
+    if lexicon.source == "english" or (lexicon.source == "file" and listed > SMALL_VOCABULARY):
+        lexicon = lexicon.with_english_words([*EVERYDAY_WORDS, *DIGIT_NAMES])
+    return lexicon.with_dictionary()
+
+
+def prompt_choices(lexicon: Lexicon, own_words: Sequence[str], kind: str | None) -> Sequence[str]:
+    """What to draw a prompt of this kind from. `own_words` are those that `choose_words` gave.
+
+    With no kind, they are everyday words if the verifier knows enough of them, or else its own.
+    """
+    if kind is not None and kind not in KINDS:
+        raise PromptsvError(f"Prompts of {kind!r} are unknown. Choose from {', '.join(KINDS)}.")
+    digits = [lexicon.words(numeral)[0] for numeral in _NUMERALS]
+    has_only_digits = {word for own in own_words for word in lexicon.words(own)} <= {*digits}
+    if kind == "digits":
+        choices = own_words if has_only_digits else [d for d in digits if not lexicon.faults(d)]
+    elif has_only_digits:
+        choices = [] if kind else own_words
+    else:
+        everyday = [
+            w for w in EVERYDAY_WORDS if lexicon.source == "english" or w in lexicon.entries
+        ]
+        choices = everyday if len(everyday) >= _ENOUGH_EVERYDAY_WORDS else own_words
+    if kind and len(choices) < _LEAST_CHOICES:
+        raise PromptsvError(
+            f"This verifier cannot make prompts of {kind}. "
+            "Name no kind, to get prompts of the words that it was trained on."
+        )
+    return choices
 
 
 def choose_words(lexicon: Lexicon, transcripts: Iterable[tuple[str, str]]) -> list[str]:
@@ -40,7 +78,7 @@ def choose_words(lexicon: Lexicon, transcripts: Iterable[tuple[str, str]]) -> li
         words = words[: max(SMALL_VOCABULARY, len(words) // 2)]
     chosen = _distinct(lexicon, words)[:_MOST_CHOICES]
     # A numeral's word is English by name, whatever the language that it was said in.
-    as_numeral = {lexicon.words(d)[0]: d for d in "0123456789"} if 2 * numerals > tokens else {}
+    as_numeral = {lexicon.words(d)[0]: d for d in _NUMERALS} if 2 * numerals > tokens else {}
     return sorted(as_numeral.get(word, word) for word in chosen)
 
 
@@ -64,7 +102,7 @@ def prompt_length(choices: int) -> int:
 
 def draw_prompt(words: Sequence[str]) -> str:
     """No word follows itself: one slow word could pass for the two."""
-    if len(words) < 3:
+    if len(words) < _LEAST_CHOICES:
         raise PromptsvError(
             "This verifier knows fewer than 3 words, too few to make prompts of. "
             "Train it on a background with more, such as all the digits."
