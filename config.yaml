@@ -100,6 +100,11 @@ adaptations:
     mllr_classes: 0 # if not 0, MLLR comes first, with this many leaves in its regression tree
   mllr-map: {supervised: false, mllr_classes: 32}
 
+# The frame classifier of `text`. A larger background needs both raised to be of use.
+text_training:
+  hours: 10 # it learns from a sample of at most this much speech; an hour takes 70 MB
+  batches: 1700 # at most, of 35 s each; fewer once each frame has been seen eight times
+
 search:
   align_beam: 40 # a failed alignment is tried again at a wider one
   decode_beam: 10

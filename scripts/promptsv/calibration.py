@@ -84,8 +84,9 @@ class NontargetSummary:
     llrs: list[float]
     speakers: int
     trials: int
+    floor: float | None = None  # no threshold is lower
 
-    STORED_AS = ("rates", "llrs", "speakers", "trials")
+    STORED_AS = ("rates", "llrs", "speakers", "trials", "floor")
 
     @classmethod
     def of(cls, llrs: np.ndarray, speakers: int, pairs: float = math.inf) -> Self:
@@ -102,12 +103,12 @@ class NontargetSummary:
                 f"The false-accept rate must lie between 0 and 1, not {false_accept_rate}. "
                 "Write 1% as 0.01."
             )
-        lowest = self.rates[0]
+        lowest, floor = self.rates[0], -math.inf if self.floor is None else self.floor
         if false_accept_rate >= lowest:
             llr = np.interp(math.log(false_accept_rate), np.log(self.rates), self.llrs)
-            return Threshold(float(llr), None)
+            return Threshold(max(float(llr), floor), None)
         return Threshold(
-            self.llrs[0] + _TAIL_SCALE * math.log(lowest / false_accept_rate),
+            max(self.llrs[0] + _TAIL_SCALE * math.log(lowest / false_accept_rate), floor),
             f"{self.speakers} background speakers and {self.trials:,} held-out trials are too few "
             f"to measure a false-accept rate below {100 * lowest:.2g}%, so the threshold for "
             f"{100 * false_accept_rate:.2g}% is extrapolated. Train on more speakers.",

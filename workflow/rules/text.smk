@@ -14,12 +14,14 @@ rule train_text:
     priority: 1
     threads: training_threads(2)
     resources:
-        mem_mb=3000,
-        runtime=20,
+        mem_mb=round(2000 + 100 * config["text_training"]["hours"]),
+        runtime=10 + config["text_training"]["batches"] // 150,
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         speakers=lambda w: plan.background(w).speakers,
         front_end=lambda w: config["front_ends"][w.front_end],
+        hours=config["text_training"]["hours"],
+        batches=config["text_training"]["batches"],
         code=plan.version("train_text"),
     script:
         "../scripts/train_text.py"

@@ -117,6 +117,12 @@ properties:
         tau: {$ref: "#/$defs/positive"}
         supervised: {type: boolean}
         mllr_classes: {type: integer, minimum: 0, not: {const: 1}}
+  text_training:
+    type: object
+    additionalProperties: false
+    properties:
+      hours: {$ref: "#/$defs/positive"}
+      batches: {type: integer, minimum: 10}
   search:
     type: object
     additionalProperties: false

@@ -20,7 +20,8 @@ with running(snakemake) as job:
         hmm,
         Lexicon.load(job.input("lexicon")),
         front_end["mel_bins"],
+        job.params.hours,
     )
-    model = fit_text_model(hmm, recordings, front_end["mel_bins"], job.threads)
+    model = fit_text_model(hmm, recordings, front_end["mel_bins"], job.params.batches, job.threads)
     logging.getLogger("promptsv").debug("%d recordings gave %s", len(recordings), model.calibration)
     model.save(job.outputs["model"], hmm)

@@ -15,17 +15,24 @@ _LEAST_SPREAD = 0.5
 
 
 @cache
-def _inverse_cosine_transform(mel_bins: int) -> np.ndarray:
-    """Undoes Kaldi's liftering and DCT, for all cepstra but the first. [CEPSTRA - 1, BANDS]"""
-    order = np.arange(1, CEPSTRA)[:, None]
+def _inverse_cosine_transform(mel_bins: int, cepstra: int, bands: int) -> np.ndarray:
+    """Undoes Kaldi's liftering and DCT, for all cepstra but the first. [cepstra - 1, bands]"""
+    order = np.arange(1, cepstra)[:, None]
     lifter = 1 + _LIFTER / 2 * np.sin(np.pi * order / _LIFTER)
-    cosines = np.cos(np.pi * order * (np.arange(BANDS) + 0.5) / BANDS)
+    cosines = np.cos(np.pi * order * (np.arange(bands) + 0.5) / bands)
     return (np.sqrt(2 / mel_bins) * cosines / lifter).astype(np.float32)
+
+
+def spectral_shape(
+    static: np.ndarray, mel_bins: int, cepstra: int = CEPSTRA, bands: int = BANDS
+) -> np.ndarray:
+    """[frames, bands] the log mel spectrum less its mean, as smooth as so few cepstra make it."""
+    return static[:, 1:cepstra] @ _inverse_cosine_transform(mel_bins, cepstra, bands)
 
 
 def log_spectrum(static: np.ndarray, mel_bins: int) -> np.ndarray:
     """Cepstra whose first is the log energy -> [frames, 1 + BANDS]: that energy, then its bands."""
-    shape = static[:, 1:CEPSTRA] @ _inverse_cosine_transform(mel_bins)
+    shape = spectral_shape(static, mel_bins)
     energy = static[:, :1]
     return np.hstack([energy, shape + energy - np.log(np.exp(shape).sum(axis=1, keepdims=True))])
 

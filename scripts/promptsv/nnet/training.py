@@ -22,6 +22,10 @@ _NEWTON_SCHULZ = (
     (3.318, -2.488, 0.510),
 )
 _WARP, _STRETCH = 0.08, 0.15
+_BURST_REACH = (4, 35)  # frames to either side
+_BURST_DEPTH = (0.5, 5)  # natural-log units below the loudest frame
+_NARROW_BANDS = (22, 26)  # of wideband audio, these end at 3.2 to 4.3 kHz
+_RESUMED_RATE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Design:
     depth: int  # layers that widen the context
     batches: int
     masked_bands: int  # at most this many neighbouring bands are hidden from each chunk
+    noise_bursts: float = 0  # the share of chunks that get one
+    narrow_band: float = 0  # the share of chunks that lose their upper bands
 
 
 def _distortion(masked_bands: int, rng: np.random.Generator) -> np.ndarray:
@@ -51,8 +57,20 @@ def _distortion(masked_bands: int, rng: np.random.Generator) -> np.ndarray:
     return matrix
 
 
+def _add_noise_burst(spectrum: np.ndarray, middle: int, rng: np.random.Generator) -> None:
+    """A breath, a rustle or a bump: noise of any colour that swells and fades."""
+    reach = int(rng.integers(*_BURST_REACH))
+    frames = np.arange(max(0, middle - reach), min(len(spectrum), middle + reach))
+    colour = np.interp(np.arange(BANDS), np.linspace(0, BANDS, 6), rng.normal(0, 1.5, 6))
+    swell = -5 * ((frames[:, None] - middle) / reach) ** 4 - rng.uniform(*_BURST_DEPTH)
+    loudest = spectrum[:, 1:].mean(axis=1).max()
+    noise = loudest + colour + swell + rng.normal(0, 0.3, (len(frames), BANDS))
+    spectrum[frames, 1:] = np.logaddexp(spectrum[frames, 1:], noise)
+    spectrum[frames, :1] = np.logaddexp(spectrum[frames, :1], spectrum[:, 0].max() + swell - 1)
+
+
 def _chunk(
-    recording: Labelled, masked_bands: int, rng: np.random.Generator
+    recording: Labelled, design: Design, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A random stretch of a random copy, at another tempo: its bands and its states."""
     spectrum = recording.spectra[int(rng.integers(len(recording.spectra)))]
@@ -61,8 +79,13 @@ def _chunk(
     frames = (start + offsets).astype(int).clip(0, len(spectrum) - 1)
     # A short prompt gives a rough estimate of the channel, so the network meets rough ones here.
     first = max(0, frames[0] - rng.integers(50, 300))
-    bands = normalised(spectrum[first : frames[-1] + rng.integers(50, 300)].astype(np.float32))
-    return bands[frames - first] @ _distortion(masked_bands, rng), recording.pdfs[frames]
+    around = spectrum[first : frames[-1] + rng.integers(50, 300)].astype(np.float32)
+    if design.noise_bursts and rng.random() < design.noise_bursts:
+        _add_noise_burst(around, frames[rng.integers(len(frames))] - first, rng)
+    if design.narrow_band and rng.random() < design.narrow_band:
+        around[:, 1 + rng.integers(*_NARROW_BANDS) :] = 0
+    bands = normalised(around)[frames - first] @ _distortion(design.masked_bands, rng)
+    return bands, recording.pdfs[frames]
 
 
 def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
@@ -78,17 +101,25 @@ def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
     return result
 
 
-def train_network(recordings: Sequence[Labelled], states: int, design: Design) -> Weights:
-    """Momentum with orthogonalised updates (Muon), which gets several times as far as Adam here."""
+def train_network(
+    recordings: Sequence[Labelled], states: int, design: Design, start: Weights | None = None
+) -> Weights:
+    """Momentum with orthogonalised updates (Muon), which gets several times as far as Adam here.
+
+    From the weights of `start`, training goes on at a lower rate.
+    """
     rng, batches = np.random.default_rng(0), design.batches
-    weights = initial_weights(BANDS, design.width, design.depth, states, rng)
+    if start is None:
+        weights, peak = initial_weights(BANDS, design.width, design.depth, states, rng), 1.0
+    else:
+        weights, peak = [matrix.copy() for matrix in start], _RESUMED_RATE
     momenta = [np.zeros_like(matrix) for matrix in weights]
     lengths = np.array([len(recording.pdfs) for recording in recordings])
     drawn = rng.choice(len(recordings), (batches, _CHUNKS_A_BATCH), p=lengths / lengths.sum())
     for step, batch in enumerate(drawn):
-        chunks = [_chunk(recordings[n], design.masked_bands, rng) for n in batch]
+        chunks = [_chunk(recordings[n], design, rng) for n in batch]
         bands, pdfs = map(np.concatenate, zip(*chunks, strict=True))
-        rate = _LEARNING_RATE * min(1, (step + 1) / 10, 1.5 * (1 - step / batches))
+        rate = peak * _LEARNING_RATE * min(1, (step + 1) / 10, 1.5 * (1 - step / batches))
         found = gradients(weights, windows(bands), pdfs.reshape(-1, STRIDE))
         for matrix, gradient, momentum in zip(weights, found, momenta, strict=True):
             momentum *= _MOMENTUM

@@ -9,14 +9,11 @@ from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.model import Hmm
 from promptsv.inputs.dataset import Utterance
 from promptsv.inputs.lexicon import Lexicon
-from promptsv.nnet.bands import log_spectrum
 from promptsv.nnet.training import Labelled
 from promptsv.pronouncing import pronounce
 from promptsv.steps.degraded import BackgroundCopies
 from promptsv.text.held_out import Transcribed
-
-# More than training gets to see, and under 1 GB.
-_MOST_FRAMES = 10 * 3600 * FRAMES_PER_SECOND
+from promptsv.text.spectrum import frames_near_sound, speech_spectrum
 
 
 def transcribed_background(
@@ -25,11 +22,17 @@ def transcribed_background(
     hmm: Hmm,
     lexicon: Lexicon,
     mel_bins: int,
+    hours: float,
 ) -> list[Transcribed]:
-    share, rng = _MOST_FRAMES / sum(copies.clean.frames.values()), np.random.default_rng(0)
+    """A sample of about so many hours, if there are more. Long pauses are shortened."""
+    share = hours * 3600 * FRAMES_PER_SECOND / sum(copies.clean.frames.values())
+    rng = np.random.default_rng(0)
 
     def transcribed(key: int, alignment: np.ndarray) -> Transcribed:
-        spectra = [log_spectrum(static, mel_bins).astype(np.float16) for static in copies[key]]
+        spectra = [speech_spectrum(static, mel_bins) for static in copies[key]]
+        kept = hmm.is_voiced[alignment]
+        kept[hmm.phone_starts(alignment)] = kept[frames_near_sound(spectra[0])] = True
+        spectra, alignment = [each[kept].astype(np.float16) for each in spectra], alignment[kept]
         speech = Labelled(str(utterances[key].speaker), spectra, hmm.pdf_of[alignment])
         return Transcribed(speech, pronounce(lexicon, str(utterances[key].text)), alignment)
 

@@ -44,8 +44,8 @@ def text_llrs(job: ShardJob) -> Scores:
                 posteriors_of(utterances[pair]),
                 pronunciations_of(prompts[pair]),
             )
-            measures = evidence(hmm, posteriors, pronunciations, found.alignment).measures
-            llrs[pair], unscorable[pair] = model.calibration(measures), 0
+            measured = evidence(hmm, posteriors, pronunciations, found.alignment)
+            llrs[pair], unscorable[pair] = model.llr(measured), 0
     scores = Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair])
     return with_threshold(scores, job, model.wrong_prompts)
 

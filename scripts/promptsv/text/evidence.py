@@ -1,50 +1,21 @@
 """How far a recording is from a prompt, measured along their alignment in several ways."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE_STATES, Pronunciations
+from kaldi_local.phones import Pronunciations
 from promptsv.nnet.network import STRIDE
+from promptsv.text.posteriors import FramePosteriors
+from promptsv.text.rivals import Margins, margins
 
-ALIGN_BEAM, ACOUSTIC_SCALE = 30, 0.5
-_PRIOR_WEIGHT = 0.5
-_WORST_LOG_LIKELIHOOD = -15
+# A narrower beam loses the best path of strongly accented speech, and is hardly faster.
+ALIGN_BEAM, ACOUSTIC_SCALE = 120, 0.5
 _WORST_GAP = 10
 _USUAL_GAP = 2
 _SURPRISE_RANGE, _SUPPORT_RANGE = (-9, 5), (-4, 6)
 MEASURES = ("mean gap", "surprise", "worst frames", "weakest word", "shortest word")
-
-
-@dataclass(frozen=True, eq=False)
-class FramePosteriors:
-    """What the classifier made of a recording, before any prompt is known."""
-
-    log_posteriors: np.ndarray  # [frames / STRIDE, pdfs]
-    log_priors: np.ndarray  # [pdfs]
-    frames: int
-
-    @cached_property
-    def log_likelihoods(self) -> np.ndarray:
-        """[frames, pdfs] for Kaldi to align on."""
-        scaled = self.log_posteriors - _PRIOR_WEIGHT * self.log_priors
-        floored = np.maximum(scaled - scaled.max(axis=1, keepdims=True), _WORST_LOG_LIKELIHOOD)
-        return floored.repeat(STRIDE, axis=0)[: self.frames]
-
-    @cached_property
-    def silence(self) -> np.ndarray:
-        """[frames] the probability that no one speaks."""
-        return self._each_frame(np.exp(self.log_posteriors[:, :SILENCE_STATES]).sum(axis=1))
-
-    @cached_property
-    def best(self) -> np.ndarray:
-        """[frames] the log posterior of the likeliest state."""
-        return self._each_frame(self.log_posteriors.max(axis=1))
-
-    def _each_frame(self, values: np.ndarray) -> np.ndarray:
-        return values.repeat(STRIDE)[: self.frames].astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +52,7 @@ def segmentation(hmm: Hmm, pronunciations: Pronunciations, alignment: np.ndarray
             used + len(way): [*offsets, used + len(way)]
             for used, offsets in ways.items()
             for way in word
-            if phones[used : used + len(way)] == [hmm.phones.ids[phone] for phone in way]
+            if phones[used : used + len(way)] == hmm.phones.numbers(way)
         }
     return Segmentation(starts, ends, np.array(ways[len(phones)]))
 
@@ -93,6 +64,8 @@ class Evidence:
     measures: np.ndarray
     word_frames: np.ndarray  # [words, 2]
     word_gaps: np.ndarray  # [words]
+    word_states: np.ndarray  # [words] how many each has
+    margins: Margins
 
 
 def _worst_stretch(values: np.ndarray) -> float:
@@ -107,11 +80,14 @@ def evidence(
     """A frame's gap is how much likelier its best state is than the one that the prompt gives it.
 
     Frames that the prompt calls silence count too, or a wrong prompt would hide the speech there.
+    Only a hesitation before the first word is let off.
     """
     voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, pronunciations, alignment)
-    pdfs, speech = hmm.pdf_of[alignment], 1 - posteriors.silence
+    silence = posteriors.silence.copy()
+    silence[: min(posteriors.lead_in, parts.starts[0])] = 1
+    pdfs, speech = hmm.pdf_of[alignment], 1 - silence
     aligned = posteriors.log_posteriors[np.arange(posteriors.frames) // STRIDE, pdfs]
-    not_silence = -np.log(posteriors.silence + 1e-9)
+    not_silence = -np.log(silence + 1e-9)
     gaps = np.where(voiced, posteriors.best - aligned, not_silence).clip(0, _WORST_GAP)
     # Unlike a gap, this needs the prompt's states to stand out, which in noise none does.
     surprise = np.where(
@@ -119,7 +95,7 @@ def evidence(
     )
     phone_gaps = parts.phone_means(gaps)
     support = parts.phone_means((aligned - posteriors.log_priors[pdfs]).clip(*_SUPPORT_RANGE))
-    word_phones = np.diff(parts.word_offsets)
+    word_gaps, word_phones = parts.word_means(phone_gaps), np.diff(parts.word_offsets)
     state_frames = np.diff(parts.word_frames)[:, 0] / word_phones / hmm.phones.states
     measures = {
         "mean gap": phone_gaps.mean(),
@@ -131,4 +107,14 @@ def evidence(
         "shortest word": -np.log(state_frames.min()),
     }
     values = np.array([measures[name] for name in MEASURES])
-    return Evidence(values, parts.word_frames, parts.word_means(phone_gaps))
+    # Kaldi puts a state's step, which has an even id, before its self-loops.
+    states = np.split(
+        pdfs[voiced & (alignment % 2 == 0)], parts.word_offsets[1:-1] * hmm.phones.states
+    )
+    return Evidence(
+        values,
+        parts.word_frames,
+        word_gaps,
+        word_phones * hmm.phones.states,
+        margins(posteriors, states, parts.word_frames),
+    )

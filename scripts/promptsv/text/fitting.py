@@ -1,31 +1,47 @@
-"""Train the `text` system, and calibrate it on speakers that a second classifier never heard."""
+"""Train the `text` system, and calibrate it on speakers that the classifier has not heard yet."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from kaldi_local.model import Hmm
 from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.errors import PromptsvError
-from promptsv.nnet.training import BATCH_FRAMES, Design, train_network
+from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
+from promptsv.text.evidence import Evidence
 from promptsv.text.held_out import Kind, Transcribed, measured_trials
-from promptsv.text.model import Classifier, TextCalibration, TextModel
+from promptsv.text.model import HESITANT_LLR, TextCalibration, TextModel, all_measures
+from promptsv.text.posteriors import Classifier
+from promptsv.text.rival_odds import RivalOdds
 
 _FOLDS = 4
 _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers have been
 _HELD_OUT_TESTS = 900
-_EPOCHS, _LEAST_BATCHES, _MOST_BATCHES = 7, 60, 1600
+_EPOCHS, _LEAST_BATCHES, _WIDEST_BATCHES = 8, 60, 800
 _WIDTHS, _DEPTH = (96, 192), 4
+_HELD_OUT_SHARE = 0.75  # of the batches, which come before the held-out speakers join in
+# Where other prompts are easy to reject, the threshold for them would let near misses in.
+# So it is at least zero, and higher where that costs only this share of the right answers.
+_SPARE_REJECTS, _HIGHEST_FLOOR = 0.01, HESITANT_LLR - 0.5
 
 
-def _classifier(hmm: Hmm, recordings: Sequence[Transcribed], effort: float) -> Classifier:
-    """Its size and its training follow the amount of speech."""
-    speech, states = [recording.speech for recording in recordings], int(hmm.pdf_of.max()) + 1
+def _design(speech: Sequence[Labelled], most_batches: int) -> Design:
+    """The network's size and its training follow the amount of speech."""
+    frames = sum(len(each.pdfs) for each in speech)
+    batches = min(max(_EPOCHS * frames / BATCH_FRAMES, _LEAST_BATCHES), most_batches)
+    width = 32 * round(np.interp(batches, (_LEAST_BATCHES, _WIDEST_BATCHES), _WIDTHS) / 32)
+    return Design(width, _DEPTH, round(batches), masked_bands=4, noise_bursts=0.25, narrow_band=0.1)
+
+
+def _classifier(
+    hmm: Hmm, speech: Sequence[Labelled], design: Design, share: float, start: Classifier | None
+) -> Classifier:
+    states = int(hmm.pdf_of.max()) + 1
     counts = np.bincount(np.concatenate([each.pdfs for each in speech]), minlength=states) + 1
-    batches = np.clip(_EPOCHS * counts.sum() / BATCH_FRAMES, _LEAST_BATCHES, _MOST_BATCHES)
-    width = 32 * round(np.interp(batches, (_LEAST_BATCHES, _MOST_BATCHES / 2), _WIDTHS) / 32)
-    weights = train_network(speech, states, Design(width, _DEPTH, round(effort * batches), 0))
+    design = replace(design, batches=round(share * design.batches))
+    weights = train_network(speech, states, design, start.weights if start else None)
     return Classifier(list(weights), np.log(counts / counts.sum(), dtype=np.float32))
 
 
@@ -39,9 +55,32 @@ def _falling_calibration(right: np.ndarray, wrong: np.ndarray, speakers: int) ->
         used[np.argmax(fit.weights)] = False
 
 
-def fit_text_model(
-    hmm: Hmm, recordings: Sequence[Transcribed], mel_bins: int, threads: int
+def calibrated_model(
+    classifier: Classifier, trials: Sequence[tuple[Kind, Evidence]], speakers: int, mel_bins: int
 ) -> TextModel:
+    right, different, near_miss = ([e for k, e in trials if k == kind] for kind in Kind)
+    # Every background recording may say the same, or only one word.
+    different, near_miss = different or near_miss, near_miss or different
+    if not right or not different:
+        raise PromptsvError(
+            "The text system cannot learn from a background in which only one word is said. "
+            "Add recordings of other words, or check background/text."
+        )
+    rivals = RivalOdds.fit(right, near_miss)
+    own, *others = (
+        np.array([all_measures(found, rivals) for found in kind])
+        for kind in (right, different, near_miss)
+    )
+    calibration = TextCalibration(*(_falling_calibration(own, m, speakers) for m in others))
+    floor = float(np.quantile(calibration(own), _SPARE_REJECTS).clip(0, _HIGHEST_FLOOR))
+    wrong_prompts = replace(NontargetSummary.of(calibration(others[0]), speakers), floor=floor)
+    return TextModel(mel_bins, classifier, calibration, wrong_prompts, rivals)
+
+
+def fit_text_model(
+    hmm: Hmm, recordings: Sequence[Transcribed], mel_bins: int, most_batches: int, threads: int
+) -> TextModel:
+    """The classifier learns from everyone once its trials are measured, which only improves it."""
     speakers = sorted({recording.speech.speaker for recording in recordings})
     if len(speakers) < _FOLDS:
         raise PromptsvError(
@@ -50,22 +89,19 @@ def fit_text_model(
         )
     folds = [set(speakers[n::_FOLDS]) for n in range(_FOLDS)]
     folds = folds[: -(-_HELD_OUT_SPEAKERS // len(folds[0]))]
+    speech = [recording.speech for recording in recordings]
+    design = _design(speech, most_batches)
 
-    def held_out(fold: set[str]) -> list[tuple[Kind, np.ndarray]]:
-        # Training these for less long errs on the side of weaker, and so safer, LLRs.
-        classifier = _classifier(hmm, [r for r in recordings if r.speech.speaker not in fold], 0.6)
+    def without(fold: set[str]) -> Classifier:
+        rest = [each for each in speech if each.speaker not in fold]
+        return _classifier(hmm, rest, design, _HELD_OUT_SHARE, None)
+
+    def held_out(fold: set[str], classifier: Classifier) -> list[tuple[Kind, Evidence]]:
         own = [r for r in recordings if r.speech.speaker in fold]
         return measured_trials(hmm, classifier, own, _HELD_OUT_TESTS // len(folds))
 
     with ThreadPoolExecutor(threads) as pool:
-        final = pool.submit(_classifier, hmm, recordings, 1)
-        trials = [trial for fold in pool.map(held_out, folds) for trial in fold]
-    right, different, near_miss = (np.array([m for k, m in trials if k == kind]) for kind in Kind)
-    if not len(different):  # every background recording says the same
-        different = near_miss
-    count = sum(map(len, folds))
-    calibration = TextCalibration(
-        *(_falling_calibration(right, m, count) for m in (different, near_miss))
-    )
-    wrong_prompts = NontargetSummary.of(calibration(different), count)
-    return TextModel(mel_bins, final.result(), calibration, wrong_prompts)
+        drafts = list(pool.map(without, folds))
+        final = pool.submit(_classifier, hmm, speech, design, 1 - _HELD_OUT_SHARE, drafts[0])
+        trials = [trial for fold in pool.map(held_out, folds, drafts) for trial in fold]
+    return calibrated_model(final.result(), trials, sum(map(len, folds)), mel_bins)

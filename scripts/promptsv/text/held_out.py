@@ -12,10 +12,12 @@ from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations, WordPronunciations
 from kaldi_local.search import align
 from promptsv.nnet.training import Labelled
-from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, evidence, segmentation
-from promptsv.text.model import Classifier
+from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, Evidence, evidence, segmentation
+from promptsv.text.posteriors import Classifier
 
-_PROMPT_WORDS = (3, 8)
+_PROMPT_WORDS = (4, 12)
+_EXCERPTS_TRIED = 6
+_LONG_WORD = 4  # phones
 
 
 class Kind(IntEnum):
@@ -34,20 +36,30 @@ class Transcribed:
 def _excerpt(
     hmm: Hmm, recording: Transcribed, rng: np.random.Generator
 ) -> tuple[slice, Pronunciations]:
-    """As many words as a prompt has, cut out in the middle of the gaps around them."""
+    """As many words as a prompt has, cut out in the middle of the widest gaps that are found."""
     spans = segmentation(hmm, recording.pronunciations, recording.alignment).word_frames
     cuts = [0, *((spans[:-1, 1] + spans[1:, 0]) // 2), len(recording.alignment)]
-    count = len(spans) if len(spans) <= _PROMPT_WORDS[1] else int(rng.integers(*_PROMPT_WORDS))
-    first = int(rng.integers(len(spans) - count + 1))
+    first, count = 0, len(spans)
+    if count > _PROMPT_WORDS[1]:
+        gaps = np.array([np.inf, *(spans[1:, 0] - spans[:-1, 1]), np.inf])
+        counts = rng.integers(*_PROMPT_WORDS, size=_EXCERPTS_TRIED * len(spans))
+        firsts = rng.integers(len(spans) - counts + 1)
+        best = np.minimum(gaps[firsts], gaps[firsts + counts]).argmax()
+        first, count = firsts[best], counts[best]
     return slice(cuts[first], cuts[first + count]), recording.pronunciations[first : first + count]
+
+
+def _audible(words: Pronunciations, rng: np.random.Generator) -> int:
+    """A word's place. The shortest are seldom picked, as right answers swallow them too."""
+    chances = np.array([min(len(word[0]), _LONG_WORD) for word in words]) ** 3
+    return int(rng.choice(len(words), p=chances / chances.sum()))
 
 
 def _near_miss(
     pronunciations: Pronunciations, word: WordPronunciations, rng: np.random.Generator
 ) -> Pronunciations:
-    """One word replaced, added, dropped or moved. Long words are picked more often."""
-    words, lengths = list(pronunciations), np.array([len(each[0]) for each in pronunciations]) ** 2
-    place, edit = rng.choice(len(words), p=lengths / lengths.sum()), rng.integers(4)
+    """One word replaced, added, dropped or moved."""
+    words, place, edit = list(pronunciations), _audible(pronunciations, rng), rng.integers(4)
     if edit < 2:
         words[place : place + edit] = [word]
     else:
@@ -67,26 +79,37 @@ def _prompts(
 
     def near_miss() -> Pronunciations:
         words = other()
-        return _near_miss(said, max(words, key=lambda word: len(word[0]) * rng.random()), rng)
+        return _near_miss(said, words[_audible(words, rng)], rng)
 
     yield Kind.RIGHT, said
-    wrong = [(Kind.DIFFERENT, other()), (Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
+    wrong = [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
+    wrong += [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
     yield from ((kind, words) for kind, words in wrong if words and list(words) != list(said))
 
 
 def measured_trials(
     hmm: Hmm, classifier: Classifier, recordings: Sequence[Transcribed], tests: int
-) -> list[tuple[Kind, np.ndarray]]:
-    """The evidence of up to `tests` excerpts, clean or degraded, each under several prompts."""
+) -> list[tuple[Kind, Evidence]]:
+    """The evidence of up to `tests` excerpts, clean or degraded, each under several prompts.
+
+    A long recording gives several.
+    """
     rng = np.random.default_rng(0)
-    copies = [(r, spectrum) for r in recordings for spectrum in r.speech.spectra]
+    copies = [
+        (recording, spectrum)
+        for recording in recordings
+        for spectrum in recording.speech.spectra
+        for _ in range(max(1, round(len(recording.pronunciations) / np.mean(_PROMPT_WORDS))))
+    ]
     chosen = [copies[n] for n in rng.permutation(len(copies))[:tests]]
     excerpts = [_excerpt(hmm, recording, rng) for recording, _ in chosen]
     said = [pronunciations for _, pronunciations in excerpts]
     trials = [(n, *prompt) for n, own in enumerate(said) for prompt in _prompts(own, said, rng)]
     graphs = list(compile_prompts(hmm, [pronunciations for _, _, pronunciations in trials]))
     posteriors_of = lru_cache(64)(
-        lambda n: classifier.posteriors(chosen[n][1][excerpts[n][0]].astype(np.float32))
+        lambda n: classifier.posteriors(
+            chosen[n][1][excerpts[n][0]].astype(np.float32)
+        ).with_lenient_start()
     )
     results = align(
         hmm,
@@ -100,6 +123,6 @@ def measured_trials(
     for (test, kind, pronunciations), found in zip(trials, results, strict=True):
         if found.alignment is not None:
             measured.append(
-                (kind, evidence(hmm, posteriors_of(test), pronunciations, found.alignment).measures)
+                (kind, evidence(hmm, posteriors_of(test), pronunciations, found.alignment))
             )
     return measured

@@ -10,24 +10,23 @@ import numpy as np
 from kaldi_local.model import Hmm
 from promptsv import model_files
 from promptsv.calibration import Calibration, NontargetSummary, against_any
-from promptsv.nnet.bands import log_spectrum, normalised
-from promptsv.nnet.network import forward, windows
-from promptsv.text.evidence import FramePosteriors
+from promptsv.nnet.bands import log_spectrum
+from promptsv.text.evidence import ALIGN_BEAM, Evidence
+from promptsv.text.posteriors import Classifier, FramePosteriors
+from promptsv.text.rival_odds import RivalOdds
+from promptsv.text.rivals import Edit
+from promptsv.text.spectrum import speech_spectrum
 
 # A replay seldom comes within one word of a fresh prompt.
 _NEAR_MISS_PRIOR = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    weights: list[np.ndarray]
-    log_priors: np.ndarray
-
-    STORED_AS = ("weights", "log_priors")
-
-    def posteriors(self, spectrum: np.ndarray) -> FramePosteriors:
-        log_posteriors, _ = forward(self.weights, windows(normalised(spectrum)))
-        return FramePosteriors(log_posteriors, self.log_priors, len(spectrum))
+# A sound before the prompt may be an "um" or one word too many. It lowers the LLR to this at most.
+HESITANT_LLR = 2.0
+_HEARD_HESITATION = 15  # its margin
+# Format 1 has no odds for rivals. A swap that fits better by this margin is a wrong prompt,
+_FORMAT_1_SWAP_MARGIN = 10
+# and scores no more than this share of the wrong prompts do.
+_FORMAT_1_SWAP_RATE = 0.25
+_FORMAT_1_BEAM = 30
 
 
 @dataclass(frozen=True)
@@ -45,19 +44,46 @@ class TextCalibration:
         return against_any(llrs, [1 - _NEAR_MISS_PRIOR, _NEAR_MISS_PRIOR])
 
 
+def all_measures(found: Evidence, rivals: RivalOdds) -> np.ndarray:
+    return np.append(found.measures, rivals(found))
+
+
 @dataclass(frozen=True, eq=False)
 class TextModel:
-    """Stored beside the HMM whose states it tells apart. Threads may share a model."""
+    """Stored beside the HMM whose states it tells apart. Threads may share a model.
+
+    A model of format 1 has no `rivals`, and was trained on the plain spectrum.
+    """
 
     mel_bins: int
     classifier: Classifier
     calibration: TextCalibration
     wrong_prompts: NontargetSummary
+    rivals: RivalOdds | None = None
 
-    STORED_AS = ("mel_bins", "classifier", "calibration", "wrong_prompts")
+    STORED_AS = ("mel_bins", "classifier", "calibration", "wrong_prompts", "rivals")
+
+    @property
+    def beam(self) -> float:
+        return _FORMAT_1_BEAM if self.rivals is None else ALIGN_BEAM
 
     def posteriors(self, static: np.ndarray) -> FramePosteriors:
-        return self.classifier.posteriors(log_spectrum(static, self.mel_bins))
+        if self.rivals is None:
+            return self.classifier.posteriors(log_spectrum(static, self.mel_bins))
+        spectrum = speech_spectrum(static, self.mel_bins)
+        return self.classifier.posteriors(spectrum).with_lenient_start()
+
+    def llr(self, found: Evidence) -> float:
+        """That the prompt was said, against that anything else was."""
+        if self.rivals is None:
+            llr = float(self.calibration(found.measures))
+            if found.margins.edits[:, Edit.SWAPPED].max() > _FORMAT_1_SWAP_MARGIN:
+                return min(llr, self.wrong_prompts.threshold(_FORMAT_1_SWAP_RATE).llr)
+            return llr
+        llr = float(self.calibration(all_measures(found, self.rivals)))
+        if found.margins.hesitation > _HEARD_HESITATION:
+            return min(llr, HESITANT_LLR)
+        return llr
 
     def save(self, folder: Path, hmm: Hmm) -> None:
         model_files.save(self, folder)

@@ -12,7 +12,7 @@ from promptsv.calibration import Threshold
 from promptsv.errors import PromptsvError
 from promptsv.inputs.given_audio import Audio, recordings_in, samples_of
 from promptsv.inputs.limits import MAX_PROMPT_WORDS
-from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM
+from promptsv.text.evidence import ACOUSTIC_SCALE
 from promptsv.verifier import FALSE_ACCEPT_RATE
 from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.deciding import choose_threshold, decide
@@ -46,7 +46,9 @@ class Verifier:
     ) -> None:
         with _own_errors():
             self._models, self._store = Models.load(Path(folder)), Store(Path(store).absolute())
-            self._pool = SessionPool(self._models.hmm, ALIGN_BEAM, ACOUSTIC_SCALE, timeout)
+            self._pool = SessionPool(
+                self._models.hmm, self._models.text.beam, ACOUSTIC_SCALE, timeout
+            )
         self.threshold: Threshold = choose_threshold(self._models, false_accept_rate)
 
     def prompt(self) -> str:

@@ -37,7 +37,7 @@ def decide(analysis: Analysis, voiceprint: np.ndarray, prompt: str, threshold: f
     if analysis.is_speechless:
         reason = Reason.NO_SPEECH
     elif score > threshold:
-        reason = Reason.WRONG_TEXT if match.is_out_of_order else None
+        reason = None
     else:
         reason = Reason.WRONG_VOICE if voice < text else Reason.WRONG_TEXT
     return Verdict(reason is None, reason, score, threshold, voice, text, match.words)

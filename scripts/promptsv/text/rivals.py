@@ -1,0 +1,110 @@
+"""How much better a recording fits each rival of the prompt: the same words with one edit.
+
+Kaldi's alignment gives each word its HMM states. Here those sequences of states are rescored with
+their boundaries free. A rival shares the words before and after its edit with the prompt, so one
+pass forwards and one backwards give the exact Viterbi score of every rival.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from kaldi_local.phones import SILENCE_STATES
+from promptsv.text.posteriors import ANY_SOUND, FramePosteriors
+
+_LEAST_WORD_FRAMES = 12  # of a word that is not in the prompt
+# A long text is rescored in overlapping pieces, so that the time grows only with its length.
+_PIECE_WORDS, _OVERLAP_WORDS = 20, 2
+
+
+class Edit(IntEnum):
+    DROPPED = 0  # a word was not said
+    REPLACED = 1  # other sounds were said in its place
+    ADDED = 2  # other sounds follow it
+    SWAPPED = 3  # it was said after the next word
+    PRECEDED = 4  # more sounds come before it than a hesitation has; of the first word only
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    """Summed log likelihoods of rivals, less the prompt's. -inf stands for no such rival."""
+
+    edits: np.ndarray  # [words, edits]
+    hesitation: float  # how much better the prompt fits after any sounds of the lead-in
+
+
+def _sums(values: np.ndarray) -> np.ndarray:
+    """[..., frames] -> [..., frames + 1] the sum of the frames before each boundary."""
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    return sums
+
+
+def _extended(scores: np.ndarray, state: np.ndarray, least: int) -> np.ndarray:
+    """The best at each boundary, after `least` frames or more of a state with these sums."""
+    result, rest = np.full_like(scores, -np.inf), max(0, len(state) - least)
+    result[..., least:] = np.maximum.accumulate(scores - state, axis=-1)[..., :rest] + state[least:]
+    return result
+
+
+def _sweep(start: np.ndarray, words: Sequence[np.ndarray], pause: np.ndarray) -> np.ndarray:
+    """[words + 1, 2, frames + 1] the best score of the first n words up to each boundary.
+
+    Its second row is that of the same words without the last but one.
+    """
+    found = [np.stack([start, np.full_like(start, -np.inf)])]
+    scores = found[0]
+    for word in words:
+        for state in word:
+            scores = _extended(scores, state, 1)
+        found.append(_extended(scores, pause, 0))
+        scores = np.stack([found[-1][0], found[-2][0]])
+    return np.array(found)
+
+
+def _piece_margins(
+    words: Sequence[np.ndarray], silence: np.ndarray, speech: np.ndarray, lead_in: int
+) -> Margins:
+    """From log likelihoods: [states, frames] for each word, and [frames] for the other two."""
+    pause, any_sound = _sums(silence), _sums(speech)
+    hesitant = _sums(np.append(np.maximum(silence, ANY_SOUND)[:lead_in], silence[lead_in:]))
+    forwards = _sweep(hesitant, [_sums(word) for word in words], pause)
+    mirrored, pause = [_sums(word[::-1, ::-1]) for word in words[::-1]], _sums(silence[::-1])
+    backwards = _sweep(pause, mirrored, pause)[::-1, :, ::-1]
+    before, after = forwards[:, 0], backwards[:, 0]
+    with_other_word = _extended(before, any_sound, _LEAST_WORD_FRAMES)
+    scores = np.full((len(words), len(Edit)), -np.inf)
+    scores[:, Edit.DROPPED] = (before[:-1] + after[1:]).max(axis=1)
+    scores[:, Edit.REPLACED] = (with_other_word[:-1] + after[1:]).max(axis=1)
+    scores[:, Edit.ADDED] = (with_other_word[1:] + after[1:]).max(axis=1)
+    scores[:-1, Edit.SWAPPED] = (forwards[2:, 1] + backwards[:-2, 1]).max(axis=1)
+    scores[0, Edit.PRECEDED] = (with_other_word[0] + after[0])[lead_in:].max()
+    return Margins(scores - before[-1, -1], float(before[-1, -1] - after[0, 0]))
+
+
+def margins(
+    posteriors: FramePosteriors, states: Sequence[np.ndarray], word_frames: np.ndarray
+) -> Margins:
+    """`states` holds each word's pdfs, and `word_frames` [words, 2] where Kaldi put it."""
+    steps = posteriors.step_log_likelihoods
+    quiet = np.logaddexp.reduce(steps[:, :SILENCE_STATES], axis=1)
+    silence = posteriors.each_frame(np.minimum(quiet, 0))
+    speech = posteriors.each_frame(steps[:, SILENCE_STATES:].max(axis=1)) + ANY_SOUND
+    starts, ends = [0, *word_frames[:, 1]], [*word_frames[:, 0], posteriors.frames]
+    edits, hesitations = [], []
+    for first in range(0, len(states), _PIECE_WORDS):
+        low = max(first - _OVERLAP_WORDS, 0)
+        high = min(first + _PIECE_WORDS + _OVERLAP_WORDS, len(states))
+        frames = slice(starts[low], ends[high])
+        rows = posteriors.log_likelihoods[frames]
+        found = _piece_margins(
+            [rows[:, pdfs].T.astype(np.float64) for pdfs in states[low:high]],
+            silence[frames],
+            speech[frames],
+            0 if first else min(posteriors.lead_in, len(rows)),
+        )
+        edits.append(found.edits[first - low :][:_PIECE_WORDS])
+        hesitations.append(found.hesitation)
+    return Margins(np.concatenate(edits), hesitations[0])
