@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import usage_of
-from promptsv.evaluation.det import DetSettings, write_det_plots
+from promptsv.evaluation.det import write_det_plots
 from promptsv.evaluation.metrics import Costs
+from promptsv.evaluation.plots import DetSettings
 from promptsv.evaluation.scored import SystemScores
 from promptsv.evaluation.summarise import summarise
 from promptsv.inputs.scores import write_scores

@@ -18,6 +18,7 @@ def compare(
     """Print two systems' differences in EER and minDCF, with paired intervals and p-values."""
     import pandas as pd
 
+    from promptsv.evaluation.bootstrap import MIN_SPEAKERS
     from promptsv.evaluation.comparison import compare_systems
     from promptsv.evaluation.markup import as_tsv
     from promptsv.evaluation.summary import load_summaries
@@ -41,3 +42,5 @@ def compare(
             f"There is no list and trial type on which both {first} and {second} have figures."
         )
     print(as_tsv(pd.DataFrame(rows)), end="")
+    if any(row["p"] is None for row in rows):
+        typer.echo(f"Fewer than {MIN_SPEAKERS} speakers give no interval and no p-value.", err=True)

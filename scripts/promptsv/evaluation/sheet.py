@@ -70,8 +70,8 @@ class Sheet:
         title = subject if self.settings.title is None else self.settings.title
         top = _GAP + _KEY * bool(key)
         top += self._set_title(title.replace("{subject}", subject), top)
-        self._resize(top, 0)
-        self._resize(top, self._place_legend(entries))
+        self._resize(top, 0, 0)
+        self._resize(top, *self._place_legend(entries))
         if key:
             above: Any = {"bbox_to_anchor": (1, 1.01), "bbox_transform": self.axes.transAxes}
             self.figure.legend(handles=key, loc="lower right", ncols=3, handlelength=0.8, **above)
@@ -83,12 +83,13 @@ class Sheet:
     def _inches(self, artist: Artist) -> Bbox:
         return artist.get_window_extent().transformed(self.figure.dpi_scale_trans.inverted())
 
-    def _resize(self, top: float, extra_below: float) -> None:
+    def _resize(self, top: float, extra_below: float, extra_left: float) -> None:
         width, side = _WIDTHS[self.settings.columns], SIDES[self.settings.columns]
         bottom = _BELOW + extra_below
         height = bottom + side + top
         self.figure.set_size_inches(width, height)
-        self.axes.set_position((_LEFT / width, bottom / height, side / width, side / height))
+        left = _LEFT + extra_left
+        self.axes.set_position((left / width, bottom / height, side / width, side / height))
 
     def _set_title(self, title: str, above: float) -> float:
         """Returns its height."""
@@ -98,16 +99,17 @@ class Sheet:
                 break
         return self._inches(text).height + _GAP if title else 0
 
-    def _place_legend(self, entries: Sequence[tuple[str, LineStyle]]) -> float:
+    def _place_legend(self, entries: Sequence[tuple[str, LineStyle]]) -> tuple[float, float]:
         """In the upper right corner if that is free, or else below; beside axes of two columns.
 
-        Returns the height that it needs below the axes' labels.
+        Returns the room that it needs below the axes' labels, and what centres it with the axes.
         """
         width, side = _WIDTHS[self.settings.columns], SIDES[self.settings.columns]
         if self.settings.columns == 2:
             room = width - _LEFT - side - 3 * _GAP
             legend = self._legend(entries, room, "upper left", side + 2 * _GAP, side)
-            return max(0, self._inches(legend).height - side - _BELOW + _GAP)
+            box = self._inches(legend)
+            return max(0, box.height - side - _BELOW + _GAP), (room - box.width) / 2
         legend = self._legend(entries, side - 2 * _GAP, "upper right", side - _GAP, side - _GAP)
         box = legend.get_window_extent().padded(_GAP * self.figure.dpi)
         paths = (self.axes.transData.transform_path(line.get_path()) for line in self.axes.lines)
@@ -117,11 +119,11 @@ class Sheet:
             if line.get_zorder() >= Line2D.zorder
         )
         if self._inches(legend).height < 0.6 * side and not any(hides):
-            return 0
+            return 0, 0
         legend.remove()
         middle = width / 2 - _LEFT
         legend = self._legend(entries, width - 2 * _GAP, "upper center", middle, -_BELOW)
-        return self._inches(legend).height + _GAP
+        return self._inches(legend).height + _GAP, 0
 
     def _legend(
         self, entries: Sequence[tuple[str, LineStyle]], room: float, loc: Any, x: float, y: float

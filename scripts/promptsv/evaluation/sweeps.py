@@ -64,7 +64,8 @@ def _draw(
         )
         if points:
             style, x = type_style(kind), [place for place, _ in points]
-            axes.plot(x, [eer.value for _, eer in points], marker=style.marker, **pen(style))
+            y = [eer.value for _, eer in points]
+            axes.plot(x, y, marker=style.marker, clip_on=False, **pen(style))
             for place, eer in points:
                 if eer.low is not None and eer.high is not None:
                     bar: Any = {"color": style.colour, "linewidth": 0.7, "marker": "_"}
