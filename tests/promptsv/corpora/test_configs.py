@@ -26,6 +26,7 @@ CONFIGS = Path(__file__).parents[3] / "configs"
         ("aishell1", "aishell1"),
         ("aishell1 lattice-paper-sizes", "aishell1"),
         ("real-speech", "arabic-digits speechocean762 librispeech"),
+        ("english", "speechocean762 librispeech"),
     ],
 )
 def test_a_config_runs_on_miniatures(tmp_path, monkeypatch, configs, corpora):
