@@ -22,6 +22,7 @@ from promptsv.errors import PromptsvError
 from promptsv.evaluation.metrics import eer
 from promptsv.inputs.dataset import read_enrollments
 from tests.documented import example
+from tests.workflow.project import Project
 
 
 def rows_of(text):
@@ -47,6 +48,7 @@ def paper(finished, tmp_path_factory):
     project = project.changed(**yaml.safe_load(example("report.md", "max_percent")))
     more = {
         "halved": {"scoring": "fusion", "parts": ["wespeaker"], "weights": [0.5]},
+        "joint": {"scoring": "recommended", "parts": ["calibrated"]},
         "share": {"scoring": "interpolated", "model": "hmm", "adaptation": "map", "weight": [0, 1]},
     }
     names = [*project.settings["default_systems"], "si-alignment", *more]
@@ -90,6 +92,29 @@ def test_outside_scores_keep_their_eer_alone_and_fused(paper, folder, listed):
     assert float(rows["calibrated"]["cllr"]) < 0.8 < float(rows["wespeaker"]["cllr"])
     assert float(rows["fused"]["eer"]) < expected
     assert rows["fused"]["caveat"].startswith("Fitted on test, cross-validated by speaker")
+    assert rows["joint"]["caveat"] == rows["calibrated"]["caveat"]
+
+
+def test_an_extrapolated_threshold_is_owned_up_to_beside_its_rates(results):
+    caveats = {
+        r["system"]: r["caveat"] for r in rows_of((results / "digits/metrics.tsv").read_text())
+    }
+    assert "is extrapolated" in caveats["speaker"]
+    assert caveats["speaker"] in caveats["recommended"]
+    assert caveats["speaker"] in html.unescape((results / "digits/report.html").read_text())
+    assert caveats["si-alignment"] == ""
+
+
+def test_a_development_list_of_another_dataset_is_in_the_reports_config(finished, tmp_path):
+    system = {"scoring": "logistic", "parts": ["si-alignment"], "development": "sentences/test"}
+    project = finished.copied(tmp_path).changed(
+        systems={"mine": system}, datasets={"digits": {"systems": ["mine"]}}
+    )
+    project.run("dataset-digits")
+    page = html.unescape((tmp_path / "results/digits/report.html").read_text())
+    assert "Fitted on sentences/test" in page
+    printed = yaml.safe_load(re.search("<pre>(.*)</pre>", page, re.S)[1])
+    assert Project(tmp_path, printed).plan("dataset-digits") == set()
 
 
 def test_a_changed_score_file_is_read_again_and_nothing_is_trained(paper):

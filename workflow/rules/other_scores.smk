@@ -44,6 +44,7 @@ rule fit_fusion:
         mem_mb=request(1500, recordings=5, trials=500),
         runtime=request(10, trials=2),
     params:
+        development=lambda w: config["systems"][w.system]["development"],
         speakers=lambda w: [plan.dataset(each).speakers for each in (w, development(plan, w))],
         costs=config["costs"],
         code=plan.version("fit_fusion"),

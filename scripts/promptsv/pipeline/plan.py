@@ -54,6 +54,11 @@ class Plan:
         entries = self.config["datasets"].values()
         sources = [_source(s) for entry in entries for s in [entry, *entry.get("background", [])]]
         self.corpora = {_corpus_key(source): source for source in sources if source["corpus"]}
+        # Every target waits for their checks: Snakemake passes over one that only a late job names.
+        named = {
+            s.get("development", "").rpartition("/")[0] for s in self.config["systems"].values()
+        }
+        self._development_datasets = sorted(named & self.config["datasets"].keys())
         self.read: dict[str, _Read] = {}
         self._backgrounds: dict[str, Background] = {}
         self._keys = read_json(_BACKGROUND_KEYS) if _BACKGROUND_KEYS.exists() else {}
@@ -143,7 +148,8 @@ class Plan:
         """The input of a rule that reads only users' files. It is planned after their check."""
         self.background(w)
         if w.get("dataset") and self._session.awaits_checks:
-            self._checkpoints.check.get(dataset=w["dataset"])
+            for name in (w["dataset"], *self._development_datasets):
+                self._checkpoints.check.get(dataset=name)
         return RECORDS
 
     def version(self, script: str, *modules: str) -> str:
