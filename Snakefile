@@ -20,6 +20,7 @@ localrules:
     import_corpus,
     fetch_embedding_model,
     lexicon,
+    list_people,
     sample_rate,
     compile_loop,
     compile_lattice_loop,

@@ -15,7 +15,7 @@ results: results
 #     systems: [...]         optional: instead of default_systems
 datasets: {}
 
-default_systems: [recommended, si-alignment, interpolated]
+default_systems: [login, recommended, si-alignment, interpolated]
 # For a background without transcripts, if all of those need some.
 systems_without_text: [speaker, gmm-ubm]
 
@@ -23,8 +23,8 @@ systems_without_text: [speaker, gmm-ubm]
 allow_commands: false
 # Whether English stress marks make separate phones. Tones always do.
 keep_stress: false
-# A pretrained speaker embedding for `speaker`: an ONNX file or a Hugging Face id. A system with
-# `scoring: speaker` may name its own, or null for none.
+# A pretrained speaker embedding for `speaker`: campplus (downloaded once), an ONNX file or a
+# Hugging Face id. A system with `scoring: speaker` may name its own, or null for none.
 embedding_model: null
 # Jobs for each divisible stage. `auto` follows the amount of work. Scores do not depend on it.
 shards: auto
@@ -32,6 +32,8 @@ shards: auto
 # A system is a scoring method (a module of promptsv.systems), its models and its options.
 # Here and in the next four sections, a list in the place of one value is a sweep (docs/workflow.md).
 systems:
+  # The verifier's decision. It alone uses other speakers' enrollments, as peers.
+  login: {scoring: login, parts: [speaker, text], false_accept_rate: 0.01}
   recommended: {scoring: recommended, parts: [speaker, text]}
   # false_accept_rate sets the threshold at which the report counts errors.
   speaker: {scoring: speaker, front_end: fine, false_accept_rate: 0.01}
@@ -57,6 +59,14 @@ systems:
   # Another program's scores, and trained fusion or calibration (docs/metrics.md):
   #   theirs: {scoring: outside, path: "scores/{list}.txt"}
   #   fused: {scoring: logistic, parts: [theirs, text], development: LIST}
+
+# The model of `speaker` (docs/recommended.md).
+speaker_model:
+  most_speakers: 400 # of the background. Time and memory grow with this and the next.
+  most_recordings: 2500
+  supervectors: true # false scores with the embedding alone
+  embedding_window: auto # povey or hamming. `auto` takes hamming for the names of WeSpeaker's models.
+  fetched_embedding: null # campplus leaves that file out of the verifier, which then fetches it
 
 # Kaldi's MFCC extraction. The first cepstrum is replaced by the frame's log energy.
 front_ends:

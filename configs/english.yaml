@@ -3,6 +3,7 @@
 # It learns from LibriSpeech's train-clean-5 and speechocean762's training speakers (both CC BY 4.0),
 # none of whom is in any of our trial lists.
 embedding_model: campplus
+speaker_model: {supervectors: false, fetched_embedding: campplus}
 datasets:
   english:
     corpus: librispeech

@@ -1,5 +1,6 @@
 # The four benchmarks on public speech. Without a path, each corpus is downloaded once.
 # ./run snakemake --cores all --configfile configs/real-speech.yaml
+embedding_model: campplus
 datasets:
   digits:
     corpus: arabic-digits

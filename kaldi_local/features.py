@@ -27,6 +27,8 @@ class FrontEnd:
     cepstra: int | None
     options: str = ""  # further ones, as `recipe_files.read_mfcc_conf` has checked them
 
+    STORED_AS = ("rate", "mel_bins", "cepstra", "options")
+
     def command(self) -> list[str]:
         """The program and its options, without the archives."""
         shared = [

@@ -57,6 +57,14 @@ def locate(program: str) -> str:
     raise KaldiError(f"Kaldi's {program} was not found. Install Kaldi with: {INSTALL_COMMAND}")
 
 
+def _message_file() -> IO[bytes]:
+    """On a read-only file system Kaldi's messages are lost, and its exit status must do."""
+    try:
+        return tempfile.TemporaryFile()
+    except OSError:
+        return Path(os.devnull).open("r+b")
+
+
 class Process:
     """A running Kaldi program, and the threads that feed it."""
 
@@ -66,7 +74,7 @@ class Process:
         self._feeders: list[threading.Thread] = []
         self._descriptors: list[int] = []
         executable = locate(self.name)
-        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed by finish()
+        self._stderr = _message_file()
         try:
             self.popen = subprocess.Popen(
                 [executable, *map(self._open, command[1:])],

@@ -23,7 +23,9 @@ TINY_SETTINGS = {
         }
     },
     "datasets": {
-        "digits": {"systems": ["si-alignment", "interpolated", "speaker", "text", "recommended"]},
+        "digits": {
+            "systems": ["si-alignment", "interpolated", "speaker", "text", "recommended", "login"]
+        },
         "sentences": {
             "systems": [
                 *HMM_SYSTEMS,

@@ -7,15 +7,27 @@ from promptsv.errors import PromptsvError
 
 if TYPE_CHECKING:
     from promptsv.verifier.api import Verifier
-    from promptsv.verifier.results import Enrollment, Reason, Verdict, Word
-    from promptsv.verifier.store import AlreadyEnrolled, NotEnrolled
+    from promptsv.verifier.errors import (
+        AlreadyEnrolled,
+        InvalidChallenge,
+        NotEnrolled,
+        OtherVerifier,
+        TooManyAttempts,
+    )
+    from promptsv.verifier.results import Challenge, Enrollment, Reason, Verdict, Word
+    from promptsv.verifier.stores import Store
 
 __all__ = [
     "AlreadyEnrolled",
+    "Challenge",
     "Enrollment",
+    "InvalidChallenge",
     "NotEnrolled",
+    "OtherVerifier",
     "PromptsvError",
     "Reason",
+    "Store",
+    "TooManyAttempts",
     "Verdict",
     "Verifier",
     "Word",
@@ -26,5 +38,6 @@ def __getattr__(name: str) -> Any:
     """Imported at first use, so that the command and the workflow's steps start quickly."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"promptsv.verifier.{each}") for each in ("results", "store", "api"))
+    places = "results", "errors", "stores", "api"
+    modules = (import_module(f"promptsv.verifier.{each}") for each in places)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

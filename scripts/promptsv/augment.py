@@ -5,10 +5,12 @@ out. It keeps the length and the timing of its original, so the two can share an
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 COPIES = 2  # of each background recording
 _LONGEST_ECHO_SECONDS = 0.4
 _RESPONSE_POINTS = 1024
+_CODEC_HOP, _ENVELOPE_BINS = 128, 5
 
 
 def degraded_copy(samples: np.ndarray, rate: int, key: int, copy: int) -> np.ndarray:
@@ -35,6 +37,28 @@ def degrade(samples: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndar
         spectrum *= _on_bins(_band_gain(rate, rng), len(spectrum))
         result = np.fft.irfft(spectrum, size)[: len(samples)]
     return (result / _peak(result)).astype(np.float32)
+
+
+def telephone_line(samples: np.ndarray, rate: int, rng: np.random.Generator | None) -> np.ndarray:
+    """The telephone band and a low-rate codec's noise. Without `rng`, a typical line."""
+    low, high, snr = rng.uniform((0, 3200, 5), (300, 3700, 22)) if rng else (200, 3400, 10)
+    size = _fast_size(len(samples) + rate // 10)
+    gain = np.interp(_frequencies(rate), [low - 50, low + 100, high, high + 300], [0, 1, 1, 0])
+    spectrum = np.fft.rfft(samples.astype(np.float32), size)
+    passed = np.fft.irfft(spectrum * _on_bins(gain, len(spectrum)), size)[: len(samples)]
+    return passed + _codec_noise(passed, rng or np.random.default_rng(0)) * _amplitude(-float(snr))
+
+
+def _codec_noise(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Noise that follows the speech's spectral envelope, as a linear-predictive codec leaves it."""
+    hop, bins = _CODEC_HOP, np.arange(_CODEC_HOP + 1, dtype=np.float32)
+    window = np.sqrt(np.hanning(2 * hop + 1)[:-1], dtype=np.float32)
+    frames = sliding_window_view(np.pad(samples, (hop, 2 * hop)), 2 * hop)[::hop]
+    smoothing = (1 + ((bins[:, None] - bins) / _ENVELOPE_BINS) ** 2) ** -1.5
+    envelope = np.abs(np.fft.rfft(frames * window)) ** 2 @ (smoothing / smoothing.sum(axis=0))
+    white = rng.standard_normal((len(frames), 2 * len(bins)), np.float32).view(np.complex64)
+    noise = np.fft.irfft(white * np.sqrt(envelope)) * window
+    return (noise[1:, :hop] + noise[:-1, hop:]).ravel()[: len(samples)]
 
 
 def _room_response(rate: int, rng: np.random.Generator) -> np.ndarray:

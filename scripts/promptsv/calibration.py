@@ -6,9 +6,11 @@ Both are learnt from trials of background speakers that the scoring models did n
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from promptsv.errors import PromptsvError
 
@@ -98,7 +100,7 @@ class NontargetSummary:
 
     def threshold(self, false_accept_rate: float) -> Threshold:
         """The LLR that this share of non-target trials exceeds. The rate is a fraction."""
-        if not 0 < false_accept_rate < 1:
+        if not (isinstance(false_accept_rate, Real) and 0 < false_accept_rate < 1):
             raise PromptsvError(
                 f"The false-accept rate must lie between 0 and 1, not {false_accept_rate}. "
                 "Write 1% as 0.01."
@@ -129,3 +131,8 @@ def joint_llr(llrs: Sequence[np.ndarray]) -> np.ndarray:
 def joint_threshold(thresholds: Sequence[float]) -> float:
     """A `joint_llr` above this has every part above its own threshold."""
     return float(np.max(thresholds)) + math.log(len(thresholds))
+
+
+def least_margin(llrs: Sequence[ArrayLike], thresholds: Sequence[ArrayLike]) -> np.ndarray:
+    """How far the weakest part lies above its own threshold. A login accepts above zero."""
+    return np.min([np.subtract(*part) for part in zip(llrs, thresholds, strict=True)], axis=0)

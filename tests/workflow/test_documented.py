@@ -33,7 +33,7 @@ def test_systems_with_and_without_an_embedding_share_their_features(again):
     write_onnx(again.folder / "campplus.onnx")
     project = again.changed(**yaml.safe_load(example("workflow.md", "campplus.onnx")))
     rules = [job.split()[0] for job in project.plan("scores")]
-    once = ("background_features", "degraded_features", "eval_features", "embed_eval")
+    once = ("background_features", "degraded_features", "eval_features", "narrow_features")
     assert [rules.count(rule) for rule in (*once, "train_voice", "score")] == [1, 1, 1, 1, 2, 2]
 
 

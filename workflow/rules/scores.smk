@@ -18,6 +18,8 @@ SCORING_INPUTS = {
     "voice_model": BACKGROUND + "/voice/{front_end}/{embedding}",
     "representations": WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
     "voiceprints": WORK + "/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
+    "narrowed": WORK + "/narrowed/{front_end}/{embedding}/{eval_shard}.ark",
+    "people": WORK + "/people.npz",
     "text_model": BACKGROUND + "/text/{model}/{front_end}",
     "outside": WORK + "/outside/{list}/{system}.npz",
     "fitted": WORK + "/fitted/{list}/{system}.npz",

@@ -4,9 +4,9 @@ def of_part(scoring, pattern, finder=files):
     return lambda w: finder(pattern)(plan.implied({"dataset": w.dataset, "system": system}))
 
 
-def verifier_front_ends(wildcards):
-    parts = outcome.verifier_parts(plan).items()
-    return {key: config["front_ends"][config["systems"][part]["front_end"]] for key, part in parts}
+def text_front_end(wildcards):
+    system = config["systems"][outcome.verifier_parts(plan)["text"]]
+    return config["front_ends"][system["front_end"]]
 
 
 rule export_verifier:
@@ -29,7 +29,8 @@ rule export_verifier:
     params:
         snapshot=lambda w: (BACKGROUND + "/snapshot.pickle").format(**plan.implied(w)),
         kept=DATASET + "/verifiers",
-        front_ends=verifier_front_ends,
+        text_front_end=text_front_end,
+        fetched_embedding=config["speaker_model"]["fetched_embedding"],
         basis=lambda w: outcome.verifier_basis(plan, w),
         code=plan.version("export_verifier"),
     script:

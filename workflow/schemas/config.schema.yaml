@@ -54,6 +54,15 @@ properties:
         top_gaussians: {$ref: "#/$defs/count"}
         false_accept_rate: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
         embedding_model: {type: [string, "null"], minLength: 1}
+  speaker_model:
+    type: object
+    additionalProperties: false
+    properties:
+      most_speakers: {type: integer, minimum: 4}
+      most_recordings: {$ref: "#/$defs/count"}
+      supervectors: {type: boolean}
+      embedding_window: {enum: [auto, povey, hamming]}
+      fetched_embedding: {enum: [campplus, null]}
   front_ends:
     type: object
     propertyNames: {$ref: "#/$defs/name"}

@@ -1,14 +1,12 @@
-from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
-from promptsv.job_files import read_json
 from promptsv.pipeline.job import running
 from promptsv.pipeline.snapshot import Snapshot
+from promptsv.speaker.archives import write_rows
 from promptsv.speaker.embedding import Embedder
-from promptsv.steps.embedding import background_pieces, embed
+from promptsv.steps.voice import Background, background_embeddings
 
 with running(snakemake) as job:
-    background, rate = Snapshot.load(job.params.snapshot), read_json(job.input("rate"))
-    frames = MatrixStore(job.inputs["features"]).frames
-    pieces = background_pieces(background.utterances, frames, job.params.shard, rate)
-    rows = embed(Embedder(job.input("model")), pieces, rate)
-    write_archive(job.outputs["embeddings"], matrix_entries(rows))
-    background.confirm_audio(job.params.shard)
+    snapshot, embedder = Snapshot.load(job.params.snapshot), Embedder(job.input("model"))
+    background = Background.of(job, snapshot)
+    rows = background_embeddings(background, job.params.shard, embedder, job.params.window)
+    write_rows(job.outputs["embeddings"], rows)
+    snapshot.confirm_audio(job.params.shard)

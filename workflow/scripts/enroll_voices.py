@@ -1,14 +1,11 @@
-from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
 from promptsv.pipeline.job import running
-from promptsv.pipeline.snapshot import Snapshot, usable_keys
-from promptsv.speaker.model import SpeakerModel
+from promptsv.pipeline.snapshot import Snapshot
+from promptsv.speaker.archives import BandedStore, write_rows
+from promptsv.steps.voiceprints import representing, voices
 
-with running(snakemake) as job:
-    model, store = SpeakerModel.load(job.input("model")), MatrixStore(job.inputs["representations"])
-    enrollments = Snapshot.load(job.params.snapshot).enrollments(job.params.shard)
-    voiceprints = (
-        model.enroll([store[key][0] for key in usable_keys(name, own, store.frames)])[None]
-        for name, own in enrollments.items()
-    )
-    rows = enumerate(voiceprints, job.params.shard["start"])
-    write_archive(job.outputs["voiceprints"], matrix_entries(rows))
+with (
+    running(snakemake) as job,
+    representing(job.input("model"), job.inputs["embedding"]) as representer,
+):
+    dataset, rows = Snapshot.load(job.params.snapshot), BandedStore(job.inputs["representations"])
+    write_rows(job.outputs["voiceprints"], voices(representer, dataset, job.params.shard, rows))

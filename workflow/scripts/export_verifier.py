@@ -13,14 +13,13 @@ from promptsv.verifier.folder import Trained, write_folder
 from promptsv.verifier.prompts import choose_words
 
 with running(snakemake) as job:
-    rate, front_ends = read_json(job.input("rate")), job.params.front_ends
     trained = Trained(
         voice=job.input("voice"),
         text=job.input("text"),
         lexicon=job.input("lexicon"),
         embedding=job.input("embedding") if job.inputs["embedding"] else None,
-        voice_front_end=FrontEnd(rate, **front_ends["speaker"]),
-        text_front_end=FrontEnd(rate, **front_ends["text"]),
+        text_front_end=FrontEnd(read_json(job.input("rate")), **job.params.text_front_end),
+        fetched_embedding=job.params.fetched_embedding,
     )
     utterances = Snapshot.load(job.params.snapshot).utterances
     transcripts = [(str(u.speaker), u.text) for u in utterances if u.text]

@@ -1,13 +1,10 @@
 import shutil
 
-import numpy as np
-
 from promptsv.pipeline.job import running
-from promptsv.speaker.embedding import FILTER_BANKS, Embedder, locate_model
+from promptsv.speaker.embedding import Embedder
+from promptsv.speaker.embedding_files import locate_model
 
 with running(snakemake) as job:
     model = locate_model(snakemake.config["embedding_models"][job.wildcards.embedding])
-    Embedder(model)(
-        np.random.default_rng(0).standard_normal((200, FILTER_BANKS.mel_bins), np.float32)
-    )
+    Embedder(model).response()
     shutil.copyfile(model, job.outputs["model"])

@@ -1,18 +1,13 @@
-from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
+from kaldi_local.archives import MatrixStore
 from promptsv.pipeline.job import running
-from promptsv.progress import with_progress
-from promptsv.speaker.model import SpeakerModel
+from promptsv.pipeline.snapshot import Snapshot
+from promptsv.speaker.archives import write_rows
+from promptsv.steps.voiceprints import own_band_rows, representing
 
-with running(snakemake) as job:
-    model, store = SpeakerModel.load(job.input("model")), MatrixStore(job.inputs["features"])
-    embeddings = MatrixStore(job.inputs["embeddings"])
-    rows = (
-        (
-            key,
-            model.represent(store[key], embeddings[key][0] if model.needs_embedding else None)[
-                None
-            ],
-        )
-        for key in with_progress(store.frames, len(store.frames), "recordings")
-    )
-    write_archive(job.outputs["representations"], matrix_entries(rows))
+with (
+    running(snakemake) as job,
+    representing(job.input("model"), job.inputs["embedding"]) as representer,
+):
+    dataset, features = Snapshot.load(job.params.snapshot), MatrixStore(job.inputs["features"])
+    write_rows(job.outputs["representations"], own_band_rows(representer, dataset, features))
+    dataset.confirm_audio(job.params.shard)

@@ -1,16 +1,20 @@
 from kaldi_local.archives import MatrixStore
 from kaldi_local.features import FrontEnd
-from promptsv.job_files import read_json
 from promptsv.pipeline.job import running
 from promptsv.pipeline.snapshot import Snapshot
+from promptsv.speaker.archives import BandedStore
 from promptsv.steps.degraded import BackgroundCopies
-from promptsv.steps.voice import train_voice
+from promptsv.steps.voice import Background, train_voice
 
 with running(snakemake) as job:
+    background = Background.of(job, Snapshot.load(job.params.snapshot))
     model = train_voice(
-        Snapshot.load(job.params.snapshot).utterances,
+        background,
         BackgroundCopies(job.inputs["features"], job.inputs["degraded"]),
-        MatrixStore(job.inputs["embeddings"]) if job.inputs["embeddings"] else None,
-        FrontEnd(read_json(job.input("rate")), **job.params.front_end),
+        MatrixStore(job.inputs["narrow"]),
+        BandedStore(job.inputs["embeddings"]) if job.inputs["embeddings"] else None,
+        FrontEnd(background.rate, **job.params.front_end),
+        job.params.window,
+        job.params.supervectors,
     )
     model.save(job.outputs["model"])

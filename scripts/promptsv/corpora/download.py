@@ -3,7 +3,6 @@
 import fcntl
 import gzip
 import hashlib
-import os
 import shutil
 import tarfile
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 import requests
 from tqdm import tqdm
 
+from promptsv.downloads import downloads_folder
 from promptsv.errors import PromptsvError
 
 _TIMEOUT_SECONDS = 60
@@ -32,8 +32,7 @@ class DamagedArchive(PromptsvError):
 
 def download_corpus(name: str, archives: Mapping[str, str | None]) -> Path:
     """The folder with the corpus's unpacked archives, given as addresses with their MD5 sums."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "promptsv"
-    folder = Path(os.environ.get("PROMPTSV_DOWNLOADS") or cache).absolute() / name
+    folder = downloads_folder() / name
     folder.mkdir(parents=True, exist_ok=True)
     with _workplace(folder) as work:
         for url, md5 in archives.items():

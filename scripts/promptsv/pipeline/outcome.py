@@ -15,7 +15,7 @@ from promptsv.systems import methods
 _VERIFIER_SYSTEM = "recommended"
 _SCORING_SCRIPTS = (
     *("features", "degraded_features", "train_hmm", "train_gmm", "train_text"),
-    *("train_voice", "enroll", "generate_lattices", "align_speakers", "score"),
+    *("train_voice", "enroll_voices", "enroll", "generate_lattices", "align_speakers", "score"),
 )
 
 
@@ -71,7 +71,16 @@ def _system_settings(plan: Plan, name: str) -> list[Any]:
     front_ends = [config["front_ends"].get(entry.get("front_end")) for entry in entries]
     parts = [_system_settings(plan, part) for part in methods.parts(system)]
     embedding = plan.implied({"system": name})["embedding"]
-    return [system, entries, front_ends, parts, embedding, config["search"], config["keep_stress"]]
+    return [
+        system,
+        entries,
+        front_ends,
+        parts,
+        embedding,
+        config["speaker_model"],
+        config["search"],
+        config["keep_stress"],
+    ]
 
 
 def verifier_basis(plan: Plan, w: Wildcards) -> str:

@@ -197,6 +197,8 @@ class Plan:
         if "dataset" in known:
             known["background"] = self._read(known["dataset"]).background
         if system := self.config["systems"].get(known.get("system")):
+            if methods.load(system["scoring"]).first_part:
+                system = self.config["systems"][methods.parts(system)[0]]
             known = {key: system[key] for key in methods.load(system["scoring"]).names} | known
             known.setdefault("embedding", _embedding_key(self._embedding_model(system)))
         for kind in ("model", "gmm"):

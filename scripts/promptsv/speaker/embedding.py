@@ -1,57 +1,28 @@
 """An optional pretrained speaker embedding: an ONNX model of WeSpeaker or 3D-Speaker."""
 
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
 from kaldi_local.features import FrontEnd
 from promptsv.errors import PromptsvError
 
-FILTER_BANKS = FrontEnd(16_000, 80, None)
 # These models are trained on a few seconds, and their memory grows with the input's length.
 _MOST_FRAMES = 3000
 _LEAST_FRAMES = 50
-_NAMING = "Give an .onnx file, or a Hugging Face id as OWNER/NAME or OWNER/NAME/FILE.onnx"
 
 
-def _optional(module: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise PromptsvError(
-            f"An embedding model needs {module}. Install it with: pip install 'promptsv[embedding]'"
-        ) from None
-
-
-def locate_model(name: str) -> Path:
-    """The file of this name, or else the hub's model, which is downloaded once."""
-    if Path(name).is_file():
-        return Path(name)
-    parts = name.split("/", 2)
-    if len(parts) < 2 or parts[0] in ("", ".", "..", "~") or parts[1].endswith(".onnx"):
-        raise PromptsvError(f"The embedding model {name} is not a file. {_NAMING}.")
-    hub, repository = _optional("huggingface_hub"), "/".join(parts[:2])
-    try:
-        files = parts[2:] or [f for f in hub.list_repo_files(repository) if f.endswith(".onnx")]
-        if len(files) == 1:
-            return Path(hub.hf_hub_download(repository, files[0]))
-    except Exception as error:  # The hub's HTTP client has no base class in common with its own.
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise PromptsvError(
-            f"The embedding model {name} is not a file, and could not be fetched from the "
-            f"Hugging Face hub ({cause}). {_NAMING}."
-        ) from None
-    found = ", ".join(files) or "none"
-    raise PromptsvError(f"{repository} must hold one .onnx file, but has: {found}. {_NAMING}.")
+def filter_banks(window: str = "povey") -> FrontEnd:
+    """The model's input. WeSpeaker trains on a Hamming window, and 3D-Speaker on Kaldi's own."""
+    return FrontEnd(16_000, 80, None, f"--window-type={window}")
 
 
 class Embedder:
-    """Maps `FILTER_BANKS` [frames, 80] to an embedding, on one core. Threads may share it."""
+    """Maps `filter_banks` [frames, 80] to an embedding, on one core. Threads may share it."""
 
     def __init__(self, model: Path) -> None:
-        runtime = _optional("onnxruntime")
+        import onnxruntime as runtime  # A verifier without an embedding starts sooner.
+
         options = runtime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # Failures are raised, so they need no printing.
@@ -61,14 +32,19 @@ class Embedder:
         except Exception as error:  # onnxruntime's errors derive from nothing narrower.
             raise _unfit(error) from None
 
-    def __call__(self, filter_banks: np.ndarray) -> np.ndarray:
-        if len(filter_banks) < _LEAST_FRAMES:
-            filter_banks = np.resize(filter_banks, (_LEAST_FRAMES, filter_banks.shape[1]))
-        pieces = np.array_split(filter_banks, -(-len(filter_banks) // _MOST_FRAMES))
+    def response(self) -> np.ndarray:
+        """Its embedding of fixed noise, by which two exports of one model can be recognised."""
+        noise = np.random.RandomState(0).standard_normal((_LEAST_FRAMES, 80))
+        return self(noise.astype(np.float32))
+
+    def __call__(self, banks: np.ndarray) -> np.ndarray:
+        if len(banks) < _LEAST_FRAMES:
+            banks = np.resize(banks, (_LEAST_FRAMES, banks.shape[1]))
+        pieces = np.array_split(banks, -(-len(banks) // _MOST_FRAMES))
         return np.mean([self._embed(piece) for piece in pieces], axis=0)
 
-    def _embed(self, filter_banks: np.ndarray) -> np.ndarray:
-        batch = (filter_banks - filter_banks.mean(axis=0))[None]
+    def _embed(self, banks: np.ndarray) -> np.ndarray:
+        batch = (banks - banks.mean(axis=0))[None]
         try:
             # A WeSpeaker model with two embedding layers gives the one to use last.
             output = self._session.run(None, {self._session.get_inputs()[0].name: batch})[-1]

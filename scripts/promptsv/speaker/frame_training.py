@@ -10,6 +10,7 @@ from kaldi_local.gmm import train_ubm
 from kaldi_local.vad import above_speech_level
 from promptsv.nnet.bands import log_spectrum
 from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
+from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.frames import (
     FrameAligner,
     FrameModel,
@@ -18,32 +19,36 @@ from promptsv.speaker.frames import (
     voice_features,
 )
 
-SOUNDS, TIMBRES = 64, 32
-_SPEECH_FRAMES_A_SOUND = 800  # A smaller background gets fewer classes.
-_SOUND_CEPSTRA = 13
-_SOUND_SHARPNESS = 0.5
+DNN_CLASSES, UBM_GAUSSIANS = 64, 32
+_SPEECH_FRAMES_A_CLASS = 800  # A smaller background gets fewer classes.
+_COARSE_CEPSTRA = 13
+_LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
 _WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
-_MOST_BATCHES, _MOST_EPOCHS = 1400, 15
+_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 1000, Band.NARROW: 700}, 15
 _UBM_FRAMES, _WHITENING_FRAMES = 60_000, 200_000
 _SHRINKAGE = 0.1
 
 type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded
 
 
-def train_frame_model(recordings: Sequence[Copies], mel_bins: int) -> FrameModel:
+def train_frame_model(recordings: Sequence[Copies], mel_bins: int, band: Band) -> FrameModel:
     rng = np.random.default_rng(0)
     coarse = _sample([_coarse(copies[0])[_is_speech(copies[0])] for copies in recordings], rng)
-    share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_SOUND / SOUNDS))
-    network = _train_dnn(recordings, train_ubm(coarse, round(share * SOUNDS)), mel_bins, rng)
+    share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_CLASS / DNN_CLASSES))
+    teacher = train_ubm(coarse, round(share * DNN_CLASSES))
+    network = _train_dnn(recordings, teacher, mel_bins, _MOST_BATCHES[band], rng)
 
     every = [static for copies in recordings for static in copies]
     shuffled = [every[number] for number in rng.permutation(len(every))]
     some = shuffled[: 1 + np.searchsorted(np.cumsum(list(map(len, shuffled))), _WHITENING_FRAMES)]
     features = list(map(voice_features, some))
-    speech = [dnn_posteriors(network, static, mel_bins).sum(axis=1) > 0.5 for static in some]
-    frames = _sample([f[keep] for f, keep in zip(features, speech, strict=True)], rng)
-    aligner = FrameAligner(mel_bins, network, train_ubm(frames, round(share * TIMBRES)))
+    ubm = None
+    if band is Band.WIDE:  # Telephone lines upset its posteriors so much that it adds nothing.
+        speech = [dnn_posteriors(network, static, mel_bins).sum(axis=1) > 0.5 for static in some]
+        frames = _sample([f[keep] for f, keep in zip(features, speech, strict=True)], rng)
+        ubm = train_ubm(frames, round(share * UBM_GAUSSIANS))
+    aligner = FrameAligner(mel_bins, network, ubm)
 
     sets = zip(*map(aligner.posteriors, some, features), strict=True)
     frames = np.concatenate(features)
@@ -56,7 +61,7 @@ def _is_speech(static: np.ndarray) -> np.ndarray:
 
 def _coarse(static: np.ndarray) -> np.ndarray:
     """Features that tell more of the sound than of the speaker."""
-    features = with_deltas(static[:, :_SOUND_CEPSTRA], order=1)
+    features = with_deltas(static[:, :_COARSE_CEPSTRA], order=1)
     return features - features[_is_speech(static)].mean(axis=0)
 
 
@@ -66,19 +71,23 @@ def _sample(parts: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray
 
 
 def _train_dnn(
-    recordings: Sequence[Copies], ubm: Gaussians, mel_bins: int, rng: np.random.Generator
+    recordings: Sequence[Copies],
+    ubm: Gaussians,
+    mel_bins: int,
+    most_batches: int,
+    rng: np.random.Generator,
 ) -> list[np.ndarray]:
     silence = len(ubm.weights)
 
     def labelled(copies: Copies) -> Labelled:
         # Gumbel noise draws each label from the posteriors, so the network learns soft ones.
-        logs = ubm.joint_log_likelihoods(_coarse(copies[0])) * _SOUND_SHARPNESS
-        sounds = (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
+        logs = ubm.joint_log_likelihoods(_coarse(copies[0])) * _LABEL_SHARPNESS
+        classes = (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
         spectra = [log_spectrum(static, mel_bins) for static in copies]
-        return Labelled("", spectra, np.where(_is_speech(copies[0]), sounds, silence))
+        return Labelled("", spectra, np.where(_is_speech(copies[0]), classes, silence))
 
     frames = sum(len(copies[0]) for copies in recordings)
-    batches = min(_MOST_BATCHES, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
+    batches = min(most_batches, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
     design = Design(_WIDTH, _DEPTH, batches, _MASKED_BANDS)
     return list(train_network(list(map(labelled, recordings)), silence + 1, design))
 

@@ -1,8 +1,8 @@
-"""Sort a recording's frames into classes, and sum them within each class.
+"""Align a recording's frames to classes, and sum them within each class (Baum-Welch statistics).
 
-There are two sets of classes, whose errors differ. Sounds come from a network that has learnt to
-tell, from degraded speech, which Gaussian of a coarse UBM the clean frame belonged to, or that
-it was silence. Timbres are the Gaussians of a UBM on all cepstra, so they also follow pitch.
+There are two alignments, whose errors differ. The DNN has learnt to tell, from degraded speech,
+which Gaussian of a coarse UBM the clean frame belonged to, or that it was silence. The UBM is on
+all cepstra, so its Gaussians also follow pitch.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from promptsv.nnet.bands import log_spectrum, normalised
 from promptsv.nnet.network import STRIDE, forward, windows
 
 DELTAS = 20  # Derivatives of the higher cepstra are mostly noise.
-_TIMBRE_SHARPNESS = 0.25  # Soft posteriors change less with the channel.
+_UBM_SHARPNESS = 0.25  # Soft posteriors change less with the channel.
 _LEAST_LOG_POSTERIOR = -30  # Smaller values would be slow denormals.
 
 
@@ -46,21 +46,23 @@ def voice_features(static: np.ndarray) -> np.ndarray:
 class FrameAligner:
     mel_bins: int
     network: list[np.ndarray]  # its last class is silence
-    ubm: Gaussians
+    ubm: Gaussians | None
 
     STORED_AS = ("mel_bins", "network", "timbres")
 
     def posteriors(self, static: np.ndarray, features: np.ndarray) -> list[np.ndarray]:
-        """[frames, classes] for sounds and for timbres. A row sums to the chance of speech."""
-        sounds = dnn_posteriors(self.network, static, self.mel_bins)
-        timbres = self.ubm.joint_log_likelihoods(features) * _TIMBRE_SHARPNESS
-        timbres = _exp(timbres - timbres.max(axis=1, keepdims=True))
-        timbres *= (sounds.sum(axis=1) / timbres.sum(axis=1))[:, None]
-        return [sounds, timbres]
+        """DNN and UBM posteriors, each [frames, classes]. A row sums to the chance of speech."""
+        dnn = dnn_posteriors(self.network, static, self.mel_bins)
+        if self.ubm is None:
+            return [dnn]
+        ubm = self.ubm.joint_log_likelihoods(features) * _UBM_SHARPNESS
+        ubm = _exp(ubm - ubm.max(axis=1, keepdims=True))
+        ubm *= (dnn.sum(axis=1) / ubm.sum(axis=1))[:, None]
+        return [dnn, ubm]
 
 
 def dnn_posteriors(network: Sequence[np.ndarray], static: np.ndarray, mel_bins: int) -> np.ndarray:
-    """[frames, sounds], without silence."""
+    """[frames, classes], without silence."""
     log_posteriors, _ = forward(network, windows(normalised(log_spectrum(static, mel_bins))))
     return _exp(log_posteriors[:, :-1]).repeat(STRIDE, axis=0)[: len(static)]
 

@@ -11,6 +11,7 @@ from promptsv.speaker.vectors import renumbered
 
 _NEAREST_IMPOSTERS = 1 / 4
 _EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
+_SUPERVECTOR_SHARE, _SPEAKERS_FOR_HALF_THE_SHARE = 0.17, 10
 _SPEAKERS_A_DOUBLE = 10  # At most one in this many is taken for another's second name.
 
 
@@ -30,15 +31,16 @@ class Trials:
         return renumbered(first * (second.max() + 1) + second)
 
 
-def calibrate(trials: Trials) -> tuple[Calibration, NontargetSummary]:
+def calibrate(trials: Trials, has_embedding: bool) -> tuple[Calibration, NontargetSummary]:
+    """An embedding is the last of the subsystems."""
     speakers, is_target = len(np.unique(trials.claimed)), trials.claimed == trials.spoke
-    likeness = (trials.scores / (trials.scores.std(axis=0) + 1e-9)).sum(axis=1)
+    similarity = (trials.scores / (trials.scores.std(axis=0) + 1e-9)).sum(axis=1)
     usable = ~is_target
     usable[usable] = ~_of_one_person(
-        trials[usable], likeness[usable], likeness[is_target], speakers
+        trials[usable], similarity[usable], similarity[is_target], speakers
     )
-    imposters = _nearest(trials[usable], likeness[usable])
-    calibration = _fusion(trials.scores[is_target], imposters.scores, speakers)
+    imposters = _nearest(trials[usable], similarity[usable])
+    calibration = _fusion(trials.scores[is_target], imposters.scores, speakers, has_embedding)
     pairs = int(imposters.pair.max()) + 1
     return calibration, NontargetSummary.of(calibration(imposters.scores), speakers, pairs)
 
@@ -48,7 +50,7 @@ def _means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _of_one_person(
-    imposters: Trials, likeness: np.ndarray, targets: np.ndarray, speakers: int
+    imposters: Trials, similarity: np.ndarray, targets: np.ndarray, speakers: int
 ) -> np.ndarray:
     """Trials of two speakers who match each other as well as people match themselves.
 
@@ -56,7 +58,7 @@ def _of_one_person(
     such pairs mean a weak model instead, and then all of them count.
     """
     pair = imposters.pair
-    doubles = np.flatnonzero(_means(pair, likeness) > np.quantile(targets, 0.25))
+    doubles = np.flatnonzero(_means(pair, similarity) > np.quantile(targets, 0.25))
     if len(doubles) > speakers // _SPEAKERS_A_DOUBLE:
         return np.zeros(len(pair), bool)
     if len(doubles):
@@ -68,22 +70,31 @@ def _of_one_person(
     return np.isin(pair, doubles)
 
 
-def _nearest(imposters: Trials, likeness: np.ndarray) -> Trials:
+def _nearest(imposters: Trials, similarity: np.ndarray) -> Trials:
     """Those of each speaker's nearest others, since real imposters resemble their target."""
-    near = np.zeros(len(likeness), bool)
+    near = np.zeros(len(similarity), bool)
     for speaker in np.unique(imposters.claimed):
         rows = np.flatnonzero(imposters.claimed == speaker)
         others = renumbered(imposters.spoke[rows])
-        ranking = np.argsort(-_means(others, likeness[rows]))
+        ranking = np.argsort(-_means(others, similarity[rows]))
         near[rows] = np.isin(others, ranking[: int(np.ceil(_NEAREST_IMPOSTERS * len(ranking)))])
     return imposters[near]
 
 
-def _fusion(targets: np.ndarray, imposters: np.ndarray, speakers: int) -> Calibration:
-    """No subsystem counts against itself, and with few speakers all count more alike."""
+def _fusion(
+    targets: np.ndarray, imposters: np.ndarray, speakers: int, has_embedding: bool
+) -> Calibration:
+    """No subsystem counts against itself, and with few speakers all count more alike.
+
+    Within one session, supervectors seem better than they are, since they know the microphone.
+    So beside an embedding they have a fixed share, which shrinks when speakers are few.
+    """
     spread = imposters.std(axis=0) + 1e-9
     learnt = np.maximum(Calibration.fit(targets, imposters, speakers).weights * spread, 1e-9)
     shares = speakers * learnt / learnt.sum() + _EQUAL_WEIGHTS_SPEAKERS / len(learnt)
+    if has_embedding and len(shares) > 1:
+        share = _SUPERVECTOR_SHARE * speakers / (speakers + _SPEAKERS_FOR_HALF_THE_SHARE)
+        shares = np.append(share * shares[:-1] / shares[:-1].sum(), 1 - share)
     weights = (shares / spread)[:, None]
     scale = Calibration.fit(targets @ weights, imposters @ weights, speakers)
     return Calibration((scale.weights[0] * weights[:, 0]).tolist(), scale.offset)

@@ -1,18 +1,36 @@
 """The trained `speaker` system, as the pipeline and the verifier both use it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd
+from kaldi_local.vad import speech_frames
 from promptsv import model_files
 from promptsv.calibration import Calibration, NontargetSummary
 from promptsv.errors import PromptsvError
+from promptsv.speaker.bandwidth import Band, bands_at
 from promptsv.speaker.frames import FrameModel, Statistics
-from promptsv.speaker.subsystems import Embeddings, Supervectors
+from promptsv.speaker.subsystems import NO_ONE, Embeddings, Supervectors
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """A person's voiceprint in one band. NaN stands for what was not measured."""
+
+    vector: np.ndarray
+    cohort_speaker: int = NO_ONE  # if the person is one of the background's speakers
+    own_llr: float = math.nan  # what a short answer in the enrollment's own session scores
+    reliability: float = math.nan  # its similarity to another voiceprint from that session
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """As are those of format 1, whose band is unknown too."""
+        return math.isnan(self.reliability)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +54,7 @@ class Subsystems:
             start += subsystem.width
 
     def represent(
-        self, statistics: Sequence[Statistics], embeddings: np.ndarray | None
+        self, statistics: Sequence[Statistics], embeddings: np.ndarray | None, seconds: np.ndarray
     ) -> np.ndarray:
         parts = [s.represent(own) for s, own in zip(self.supervectors, statistics, strict=True)]
         for subsystem in self.embeddings:
@@ -45,63 +63,93 @@ class Subsystems:
                     "This voice model needs the embedding that it was trained with."
                 )
             parts.append(subsystem.represent(embeddings))
-        seconds = statistics[0].counts.sum(axis=1, keepdims=True) / FRAMES_PER_SECOND
-        return np.hstack([*parts, seconds], dtype=np.float32)
+        return np.hstack([*parts, seconds[:, None]], dtype=np.float32)
 
-    def enroll(self, rows: np.ndarray) -> np.ndarray:
-        parts = [subsystem.enroll(rows[:, columns]) for subsystem, columns in self._columns()]
-        return np.hstack([*parts, rows[:, -1].sum()], dtype=np.float32)
+    def with_embedding(self, row: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+        (subsystem,) = self.embeddings
+        own = subsystem.represent(embedding.reshape(1, -1))[0]
+        return np.hstack([row[: -1 - subsystem.width], own, row[-1]], dtype=np.float32)
 
-    def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """[models, tests, subsystems]"""
-        scores = [s.score(voiceprints[:, own], rows[:, own]) for s, own in self._columns()]
+    def enroll(self, rows: Sequence[np.ndarray] | np.ndarray) -> Voice:
+        matrix, (first, columns) = np.asarray(rows), next(self._columns())
+        own = NO_ONE if isinstance(first, Embeddings) else first.cohort_speaker(matrix[:, columns])
+        parts = [s.enroll(matrix[:, columns], own) for s, columns in self._columns()]
+        return Voice(np.hstack([*parts, matrix[:, -1].sum()], dtype=np.float32), own)
+
+    def score(self, voices: Sequence[Voice], rows: np.ndarray) -> np.ndarray:
+        """[voices, rows, subsystems]"""
+        vectors, own = np.array([v.vector for v in voices]), [v.cohort_speaker for v in voices]
+        scores = [s.score(vectors[:, part], rows[:, part], own) for s, part in self._columns()]
         return np.stack(scores, axis=-1)
+
+    def similarity(self, a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> np.ndarray:
+        """[a, b] cosines of rows or voices' vectors, in the subsystem that least hears channels."""
+        subsystem, columns = list(self._columns())[-1 if self.embeddings else 0]
+        first, second = (np.array([vector[columns] for vector in own]) for own in (a, b))
+        return subsystem.similarity(first, second)
 
 
 @dataclass(frozen=True, eq=False)
-class SpeakerModel:
-    """Representations and voiceprints are float32 vectors of `width`. Threads may share a model."""
+class BandModel:
+    """Scores voices in one band. A row is a float32 vector that represents one recording."""
 
-    frames: FrameModel
+    frames: FrameModel | None  # None without supervectors
     subsystems: Subsystems
     calibration: Calibration
     imposters: NontargetSummary  # held-out LLRs of speakers who resemble the claimed one
+    front_end: FrontEnd | None = None  # of its cepstra; format 1 has it in the manifest
+    embedding_window: str = "povey"
 
-    STORED_AS = ("frames", "subsystems", "calibration", "imposters")
-
-    @property
-    def width(self) -> int:
-        return self.subsystems.width
+    STORED_AS = ("frames", "subsystems", "calibration", "imposters", "front_end", "window")
 
     @property
     def needs_embedding(self) -> bool:
         return bool(self.subsystems.embeddings)
 
     def represent(self, static: np.ndarray, embedding: np.ndarray | None = None) -> np.ndarray:
-        """One recording, from its cepstra [frames, d] and what an `Embedder` made of it."""
+        """One recording's row, from its cepstra [frames, d] and what an `Embedder` made of it."""
+        statistics = self.frames.statistics(static) if self.frames else []
+        speech = statistics[0].counts if statistics else speech_frames(static[:, 0])
         embeddings = None if embedding is None else embedding.reshape(1, -1)
-        return self.subsystems.represent(self.frames.statistics(static), embeddings)[0]
+        seconds = np.array([speech.sum() / FRAMES_PER_SECOND])
+        return self.subsystems.represent(statistics, embeddings, seconds)[0]
 
-    def enroll(self, representations: Sequence[np.ndarray]) -> np.ndarray:
-        return self.subsystems.enroll(np.asarray(representations))
+    def score(self, voices: Sequence[Voice], rows: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        """Log-likelihood ratios of the same voice to another: [voices, rows]"""
+        return self.calibration(self.subsystems.score(voices, np.asarray(rows)))
 
-    def score(
-        self,
-        voiceprints: Sequence[np.ndarray] | np.ndarray,
-        representations: Sequence[np.ndarray] | np.ndarray,
-    ) -> np.ndarray:
-        """Log-likelihood ratios of the same voice to another: [voiceprints, representations]"""
-        raw = self.subsystems.score(np.asarray(voiceprints), np.asarray(representations))
-        return self.calibration(raw)
+
+@dataclass(frozen=True, eq=False)
+class SpeakerModel:
+    """A model for each band. Threads may share it."""
+
+    bands: Mapping[Band, BandModel]
+
+    @property
+    def wide(self) -> BandModel:
+        return self.bands[Band.WIDE]
+
+    @property
+    def rate(self) -> int:
+        assert self.wide.front_end
+        return self.wide.front_end.rate
 
     def save(self, folder: Path) -> None:
-        model_files.save(self, folder)
+        for band, model in self.bands.items():
+            model_files.save(model, folder if band is Band.WIDE else folder / band)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        return model_files.load(cls, folder)
+    def load(cls, folder: Path, front_end: FrontEnd | None = None) -> Self:
+        """Format 1 has no narrow-band model, so its wideband one serves for both bands."""
+        wide = model_files.load(BandModel, folder)
+        wide = replace(wide, front_end=wide.front_end or front_end)
+        assert wide.front_end
+        bands = dict.fromkeys(bands_at(wide.front_end.rate), wide)
+        if (folder / Band.NARROW).is_dir():
+            bands[Band.NARROW] = model_files.load(BandModel, folder / Band.NARROW)
+        return cls(bands)
 
 
 def speech_seconds(vector: np.ndarray) -> float:
-    """How much speech a representation or a voiceprint was made from."""
+    """How much speech a row or a voice's vector was made from."""
     return float(vector[-1])

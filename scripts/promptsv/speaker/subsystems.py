@@ -1,5 +1,6 @@
 """The subsystems whose scores are fused. Each maps a recording or a voice to `width` numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,10 +11,12 @@ from promptsv.speaker.eigenchannels import Eigenchannels
 from promptsv.speaker.frames import Statistics
 from promptsv.speaker.vectors import dot_products, group_sums, unit
 
+NO_ONE = -1
+_OWN_VOICE_LEAD = 0.25
 _NEAREST_VOICES, _NEAREST_TESTS = 40, 100
 _COHORT_TESTS = 1000
 _AT_ONCE = 512
-_WCCN_SHRINKAGE = 0.4
+_WCCN_SHRINKAGE = 0.8
 _LEAST_OVERLAP = 0.3  # Too few shared classes say little, however alike they are.
 
 type _Vectors = tuple[np.ndarray, np.ndarray]  # [n, classes x d], and its length in each class
@@ -21,7 +24,7 @@ type _Vectors = tuple[np.ndarray, np.ndarray]  # [n, classes x d], and its lengt
 
 @dataclass(frozen=True, eq=False)
 class Supervectors:
-    """The `_likeness` of channel-compensated supervectors, with adaptive S-norm.
+    """The `_similarity` of channel-compensated supervectors, with adaptive S-norm.
 
     A row is a unit vector, then the mean and deviation of its best scores against the cohort.
     """
@@ -44,22 +47,50 @@ class Supervectors:
     def _cohort_tests(self) -> _Vectors:
         return self._by_class(self.cohort_tests.astype(np.float32))
 
+    @cached_property
+    def _speakers_of_tests(self) -> np.ndarray:
+        return _similarity(self._cohort_tests, self._cohort_voices).argmax(axis=1)
+
     def _by_class(self, vectors: np.ndarray) -> _Vectors:
         classes = vectors.reshape(len(vectors), *self.eigenchannels.centre.shape)
-        return vectors, np.linalg.norm(classes, axis=2)
+        return vectors, np.sqrt(np.einsum("ncd,ncd->nc", classes, classes))
 
     def represent(self, statistics: Statistics) -> np.ndarray:
         vectors = self.eigenchannels.supervectors(statistics)
-        return _with_cohort(self._by_class(vectors), self._cohort_voices, _NEAREST_VOICES)
+        scores = _similarity(self._by_class(vectors), self._cohort_voices)
+        return np.hstack([vectors, _best_moments(scores, _NEAREST_VOICES)])
 
-    def enroll(self, rows: np.ndarray) -> np.ndarray:
-        vector = unit(rows[:, :-2].sum(axis=0, keepdims=True))
-        return _with_cohort(self._by_class(vector), self._cohort_tests, _NEAREST_TESTS)[0]
+    def cohort_speaker(self, rows: np.ndarray) -> int:
+        """The cohort's speaker who said these, or NO_ONE. They must not count against themself."""
+        scores = _similarity(self._summed(rows), self._cohort_voices)[0]
+        usual = np.median(np.sort(scores)[-_NEAREST_VOICES:])
+        return int(scores.argmax()) if scores.max() - usual > _OWN_VOICE_LEAD else NO_ONE
 
-    def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        raw = _likeness(*(self._by_class(own[:, :-2].astype(float)) for own in (voiceprints, rows)))
+    def _summed(self, rows: np.ndarray) -> _Vectors:
+        return self._by_class(unit(rows[:, :-2].sum(axis=0, keepdims=True)))
+
+    def enroll(self, rows: np.ndarray, cohort_speaker: int = NO_ONE) -> np.ndarray:
+        vector = self._summed(rows)
+        scores = _similarity(vector, self._cohort_tests)
+        if cohort_speaker != NO_ONE:
+            scores = scores[:, self._speakers_of_tests != cohort_speaker]
+        return np.append(vector[0], _best_moments(scores, _NEAREST_TESTS))
+
+    def similarity(self, a: np.ndarray, b: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+        """Of rows or voiceprints, before any normalisation."""
+        return _similarity(*(self._by_class(own[:, :-2].astype(dtype)) for own in (a, b)))
+
+    def score(
+        self, voiceprints: np.ndarray, rows: np.ndarray, cohort_speakers: Sequence[int] = ()
+    ) -> np.ndarray:
+        raw = self.similarity(voiceprints, rows, np.float64)
         z_norm = (raw - voiceprints[:, -2:-1]) / voiceprints[:, -1:]
         t_norm = (raw - rows[:, -2]) / rows[:, -1]
+        if own := {n: speaker for n, speaker in enumerate(cohort_speakers) if speaker != NO_ONE}:
+            scores = _similarity(self._by_class(rows[:, :-2]), self._cohort_voices)
+            for n, speaker in own.items():
+                mean, deviation = _best_moments(np.delete(scores, speaker, 1), _NEAREST_VOICES).T
+                t_norm[n] = (raw[n] - mean) / deviation
         return (z_norm + t_norm) / 2
 
     @classmethod
@@ -77,7 +108,7 @@ class Supervectors:
         return cls(eigenchannels, voices, tests.astype(np.float16))
 
 
-def _likeness(a: _Vectors, b: _Vectors) -> np.ndarray:
+def _similarity(a: _Vectors, b: _Vectors) -> np.ndarray:
     """The cosine within each class, averaged over the classes that both vectors hold.
 
     The plain cosine would rise for anyone who says the words of the enrollment.
@@ -85,9 +116,10 @@ def _likeness(a: _Vectors, b: _Vectors) -> np.ndarray:
     return (a[0] @ b[0].T) / np.maximum(a[1] @ b[1].T, _LEAST_OVERLAP)
 
 
-def _with_cohort(vectors: _Vectors, cohort: _Vectors, nearest: int) -> np.ndarray:
-    best = np.sort(_likeness(vectors, cohort), axis=1)[:, -nearest:]
-    return np.column_stack([vectors[0], best.mean(axis=1), np.maximum(best.std(axis=1), 1e-3)])
+def _best_moments(scores: np.ndarray, nearest: int) -> np.ndarray:
+    """[n, cohort] -> [n, 2]: the mean and deviation of each row's best scores."""
+    best = np.sort(scores, axis=1)[:, -nearest:]
+    return np.column_stack([best.mean(axis=1), np.maximum(best.std(axis=1), 1e-3)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +138,13 @@ class Embeddings:
     def represent(self, embeddings: np.ndarray) -> np.ndarray:
         return unit((unit(embeddings) - self.centre) @ self.projection)
 
-    def enroll(self, rows: np.ndarray) -> np.ndarray:
+    def enroll(self, rows: np.ndarray, _: int = NO_ONE) -> np.ndarray:
         return unit(rows.sum(axis=0))
 
-    def score(self, voiceprints: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def similarity(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return a @ b.T
+
+    def score(self, voiceprints: np.ndarray, rows: np.ndarray, _: Sequence[int] = ()) -> np.ndarray:
         return dot_products(voiceprints, rows)
 
     @classmethod

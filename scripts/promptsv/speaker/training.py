@@ -1,4 +1,4 @@
-"""Train the voice model, and calibrate it on speakers whom its subsystems have not seen."""
+"""Train one band's model, and calibrate it on speakers whom its subsystems have not seen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +8,11 @@ import numpy as np
 
 from kaldi_local.features import FrontEnd
 from promptsv.speaker.background import excerpts
+from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.frame_training import Copies, train_frame_model
 from promptsv.speaker.frames import FrameModel, Statistics
 from promptsv.speaker.fusion import Trials, calibrate
-from promptsv.speaker.model import SpeakerModel, Subsystems
+from promptsv.speaker.model import BandModel, Subsystems
 from promptsv.speaker.subsystems import Embeddings, Supervectors
 from promptsv.speaker.vectors import renumbered
 from promptsv.speaker.warping import warp_matrix
@@ -29,8 +30,9 @@ _ENROLLED_RECORDINGS = (3, 10)
 class Recording:
     key: int
     speaker: int
+    is_probe: bool
     copies: Copies
-    embeddings: np.ndarray | None  # one row for each of its `excerpts`
+    embeddings: np.ndarray | None  # of a probe, one row for each of its `excerpts`
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,13 @@ class Samples:
     recording: np.ndarray
     speaker: np.ndarray
     warp: np.ndarray  # 0 for the speaker's own voice
-    is_clean: np.ndarray  # a whole recording, not degraded
+    is_clean: np.ndarray  # a whole recording, as it would be enrolled
     statistics: list[Statistics]
     embeddings: np.ndarray | None = None
+
+    @property
+    def has_embeddings(self) -> bool:
+        return self.embeddings is not None
 
     def __getitem__(self, which: np.ndarray) -> Self:
         labels = (a[which] for a in (self.recording, self.speaker, self.warp, self.is_clean))
@@ -50,24 +56,28 @@ class Samples:
         return type(self)(*labels, [s[which] for s in self.statistics], embeddings)  # type: ignore[call-arg]
 
 
-def train_speaker_model(recordings: Sequence[Recording], front_end: FrontEnd) -> SpeakerModel:
+def train_band_model(
+    recordings: Sequence[Recording], front_end: FrontEnd, band: Band, has_supervectors: bool
+) -> BandModel:
     """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
-    frames = _frame_model(recordings, front_end)
-    copies, probes = _copies(frames, recordings, front_end), _probes(frames, recordings)
-    calibration, imposters = calibrate(_held_out_trials(copies, probes))
-    return SpeakerModel(frames, _fit(copies, probes), calibration, imposters)
-
-
-def _frame_model(recordings: Sequence[Recording], front_end: FrontEnd) -> FrameModel:
-    some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
-    return train_frame_model([recording.copies for recording in some], front_end.mel_bins)
+    frames = copies = None
+    if has_supervectors:
+        some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
+        frames = train_frame_model([r.copies for r in some], front_end.mel_bins, band)
+        copies = _copies(frames, recordings, front_end)
+    probes = _probes(frames, [recording for recording in recordings if recording.is_probe], band)
+    calibration, imposters = calibrate(_held_out_trials(copies, probes), probes.has_embeddings)
+    return BandModel(frames, _fit(copies, probes), calibration, imposters, front_end)
 
 
 type _Stretch = tuple[Recording, int, bool, np.ndarray]  # and its warp, is_clean, cepstra
 
 
-def _samples(frames: FrameModel, stretches: Iterator[_Stretch]) -> Samples:
-    rows = [(r.key, r.speaker, *labels, frames.statistics(s)) for r, *labels, s in stretches]
+def _samples(frames: FrameModel | None, stretches: Iterator[_Stretch]) -> Samples:
+    rows = [
+        (r.key, r.speaker, *labels, frames.statistics(static) if frames else [])
+        for r, *labels, static in stretches
+    ]
     key, speaker, warp, is_clean, statistics = zip(*rows, strict=True)
     joined = [Statistics.joined(parts) for parts in zip(*statistics, strict=True)]
     return Samples(np.array(key), np.array(speaker), np.array(warp), np.array(is_clean), joined)
@@ -102,34 +112,38 @@ def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: Fron
     return _samples(frames, stretches())
 
 
-def _probes(frames: FrameModel, recordings: Sequence[Recording]) -> Samples:
+def _probes(frames: FrameModel | None, recordings: Sequence[Recording], band: Band) -> Samples:
     """What is enrolled and tested for calibration, and what the embeddings learn from."""
     stretches = (
-        (recording, 0, number == 0, recording.copies[excerpt.copy][excerpt.frames])
+        (recording, 0, excerpt.is_enrolled, recording.copies[excerpt.copy][excerpt.frames])
         for recording in recordings
-        for number, excerpt in enumerate(excerpts(recording.key, len(recording.copies[0])))
+        for excerpt in excerpts(recording.key, len(recording.copies[0]), band)
     )
     embeddings = [r.embeddings for r in recordings if r.embeddings is not None]
     samples = _samples(frames, stretches)
     return replace(samples, embeddings=np.concatenate(embeddings)) if embeddings else samples
 
 
-def _fit(copies: Samples, probes: Samples) -> Subsystems:
-    voices = renumbered(copies.speaker * (1 + len(_WARPS)) + copies.warp)
-    supervectors = [Supervectors.fit(own, voices, copies.is_clean) for own in copies.statistics]
+def _fit(copies: Samples | None, probes: Samples) -> Subsystems:
+    supervectors = []
+    if copies:
+        voices = renumbered(copies.speaker * (1 + len(_WARPS)) + copies.warp)
+        supervectors = [Supervectors.fit(own, voices, copies.is_clean) for own in copies.statistics]
     if probes.embeddings is None:
         return Subsystems(supervectors, [])
     return Subsystems(supervectors, [Embeddings.fit(probes.embeddings, renumbered(probes.speaker))])
 
 
-def _held_out_trials(copies: Samples, probes: Samples) -> Trials:
+def _held_out_trials(copies: Samples | None, probes: Samples) -> Trials:
     """Cross-validation over speakers, repeated where they are few so that most pairs meet."""
-    rng, speakers = np.random.default_rng(0), np.unique(copies.speaker)
+    rng, speakers = np.random.default_rng(0), np.unique(probes.speaker)
+    # The folds only show how scores spread, so they can do with the probes' recordings.
+    copies = copies and copies[np.isin(copies.recording, probes.recording)]
     found: list[tuple[np.ndarray, ...]] = []
     for _ in range(np.clip(_HELD_OUT_SPEAKERS // len(speakers), 1, _MOST_ROUNDS)):
         for fold in np.array_split(rng.permutation(speakers), min(_FOLDS, len(speakers) // 2)):
             held_out = np.isin(probes.speaker, fold)
-            subsystems = _fit(copies[~np.isin(copies.speaker, fold)], probes[~held_out])
+            subsystems = _fit(copies and copies[~np.isin(copies.speaker, fold)], probes[~held_out])
             found += _trials(subsystems, probes[held_out], rng)
     return Trials(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -138,16 +152,19 @@ def _trials(
     subsystems: Subsystems, probes: Samples, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Enroll each speaker from few and from many recordings, and test on all the others."""
-    rows = subsystems.represent(probes.statistics, probes.embeddings)
+    rows = subsystems.represent(probes.statistics, probes.embeddings, np.zeros(len(probes.speaker)))
     speakers, enrolled = [], []
     for speaker in np.unique(probes.speaker):
-        own = np.flatnonzero((probes.speaker == speaker) & probes.is_clean)
+        own = np.unique(probes.recording[probes.speaker == speaker])
         for most in _ENROLLED_RECORDINGS:
             speakers.append(speaker)
-            enrolled.append(rng.permutation(own)[: min(most, (len(own) + 1) // 2)])
-    voiceprints = np.array([subsystems.enroll(rows[own]) for own in enrolled])
+            enrolled.append(rng.permutation(own)[: min(most, max(1, len(own) * 3 // 4))])
+    voices = [
+        subsystems.enroll(rows[np.isin(probes.recording, own) & probes.is_clean])
+        for own in enrolled
+    ]
     tests = ~probes.is_clean
-    scores = subsystems.score(voiceprints, rows[tests])
+    scores = subsystems.score(voices, rows[tests])
     for speaker, own, grid in zip(speakers, enrolled, scores, strict=True):
-        fresh = ~np.isin(probes.recording[tests], probes.recording[own])
+        fresh = ~np.isin(probes.recording[tests], own)
         yield grid[fresh], np.full(fresh.sum(), speaker), probes.speaker[tests][fresh]

@@ -31,6 +31,7 @@ class Method:
     names: the keys that a system must set, each with the kind of config entry that it names
     needs_all_parts: whether it also needs prompts when one of its `parts` does
     is_calibrated: whether its scores are log-likelihood ratios, with a threshold
+    first_part: the scoring method that its first part must have, and whose models it reads
     """
 
     score: Callable[[ShardJob], Scores]
@@ -43,6 +44,7 @@ class Method:
     needs_all_parts: bool = False
     is_calibrated: bool = False
     needs_calibrated_parts: bool = False
+    first_part: str | None = None
 
 
 @cache

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kaldi_local.archives import MatrixStore
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, with_threshold
-from promptsv.speaker.model import SpeakerModel
+from promptsv.speaker.trials import NEEDS, VoiceTrials
 from promptsv.systems.methods import FEATURES, Method
 
 # A block is scored as a grid, so a sparse list pays for at most this many scores a trial.
@@ -26,24 +25,20 @@ def _blocks(models: np.ndarray, recordings: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def voice_llrs(job: ShardJob) -> Scores:
-    voice, trials = SpeakerModel.load(job.input("voice_model")), job.trials
-    voiceprints = MatrixStore(job.inputs["voiceprints"])
-    representations = MatrixStore(job.inputs["representations"])
+    voice, trials = VoiceTrials.of(job), job.trials
     llrs = np.empty(len(trials))
-    for block in _blocks(trials.model, trials.utterance):
-        models, row = np.unique(trials.model[block], return_inverse=True)
-        keys, column = np.unique(trials.utterance[block], return_inverse=True)
-        grid = voice.score(
-            [voiceprints[model][0] for model in models.tolist()],
-            [representations[key][0] for key in keys.tolist()],
-        )
-        llrs[block] = grid[row, column]
-    return with_threshold(Scores.of(llrs), job, voice.imposters)
+    for band, own in voice.by_band(trials).items():
+        for block in (own[each] for each in _blocks(trials.model[own], trials.utterance[own])):
+            models, row = np.unique(trials.model[block], return_inverse=True)
+            keys, column = np.unique(trials.utterance[block], return_inverse=True)
+            grid = voice.model.bands[band].score(voice.voices(models, band), voice.rows(keys, band))
+            llrs[block] = grid[row, column]
+    return with_threshold(Scores.of(llrs), job, voice.model.wide.imposters)
 
 
 METHOD = Method(
     voice_llrs,
-    needs=(*FEATURES, "voice_model", "voiceprints", "representations"),
+    needs=(*FEATURES, *NEEDS),
     needs_prompts=False,
     options=FALSE_ACCEPT_RATE | {"embedding_model": None},
     names={"front_end": "front_end"},

@@ -1,10 +1,14 @@
 """The verifier's Python interface."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from kaldi_local.errors import KaldiError
 from kaldi_local.session import Session, SessionPool
@@ -13,47 +17,76 @@ from promptsv.errors import PromptsvError
 from promptsv.inputs.given_audio import Audio, recordings_in, samples_of
 from promptsv.inputs.limits import MAX_PROMPT_WORDS
 from promptsv.text.evidence import ACOUSTIC_SCALE
-from promptsv.verifier import FALSE_ACCEPT_RATE
+from promptsv.verifier import ENGLISH, FALSE_ACCEPT_RATE
+from promptsv.verifier.adapting import Claims
 from promptsv.verifier.analysis import Analysis, check_text
-from promptsv.verifier.deciding import choose_threshold, decide
+from promptsv.verifier.blas import one_blas_thread
+from promptsv.verifier.challenges import Challenges
+from promptsv.verifier.deciding import Claim, background_threshold, decide
 from promptsv.verifier.enrolling import make_voiceprint
 from promptsv.verifier.folder import Models
-from promptsv.verifier.prompts import draw_prompt
-from promptsv.verifier.results import Enrollment, Verdict
-from promptsv.verifier.store import Store
+from promptsv.verifier.peer_pool import PeerPool
+from promptsv.verifier.prompts import draw_prompt, prompt_choices
+from promptsv.verifier.records import Kind, Records, checked_name
+from promptsv.verifier.results import Challenge, Enrollment, Verdict
+from promptsv.verifier.stores import Store, open_store
+from promptsv.verifier.voiceprints import fields_of
 
 MOST_ANSWER_SECONDS = 120
+_MOST_ATTEMPTS = 100
+
+type _Path = str | os.PathLike[str]
 
 
 class Verifier:
     """Enrolls and verifies people. Threads and forked processes may share one.
 
     folder: the `verifier/` that the workflow made
-    store: the folder of voiceprints, which is made when it is first needed
+    store: a folder or an SQLite file, which the first enrollment makes, or a `Store`
+    embedding_model: the ONNX file, for a verifier that does not hold its own
     false_accept_rate: the share of imposters, and of wrong prompts, that may be accepted
-    timeout: the seconds after which a Kaldi program counts as hung
+    timeout: the seconds after which a Kaldi program counts as hung; None for no limit
+    challenge_seconds: for how long a challenge can be answered
+    attempts, lockout_seconds: how many challenges a name may fail within that time
 
-    Audio is a file's path, or `(samples, rate)`. Failures raise `PromptsvError`.
+    Audio is a path, a file's bytes, an open file, or samples with their rate. Failures raise
+    `PromptsvError`.
     """
 
     def __init__(
         self,
-        folder: str | os.PathLike[str],
-        store: str | os.PathLike[str],
+        folder: _Path,
+        store: _Path | Store,
         *,
+        embedding_model: _Path | None = None,
         false_accept_rate: float = FALSE_ACCEPT_RATE,
-        timeout: float = 10,
+        timeout: float | None = 10,
+        challenge_seconds: float = 120,
+        attempts: int = 5,
+        lockout_seconds: float = 900,
     ) -> None:
-        with _own_errors():
-            self._models, self._store = Models.load(Path(folder)), Store(Path(store).absolute())
-            self._pool = SessionPool(
-                self._models.hmm, self._models.text.beam, ACOUSTIC_SCALE, timeout
+        if not isinstance(folder, str | os.PathLike):
+            raise PromptsvError(
+                f"A verifier cannot be of type {type(folder).__name__}. Pass a path."
             )
-        self.threshold: Threshold = choose_threshold(self._models, false_accept_rate)
+        self._store, self._rate = open_store(store), false_accept_rate
+        self._challenges = Challenges(
+            self._store,
+            _positive("challenge_seconds", challenge_seconds),
+            math.ceil(_positive("attempts", attempts, _MOST_ATTEMPTS)),
+            _positive("lockout_seconds", lockout_seconds),
+        )
+        timeout = math.inf if timeout is None else _positive("timeout", timeout)
+        with _own_errors():
+            self._models = models = Models.load(Path(folder), embedding_model)
+            self._sessions = SessionPool(models.hmm, models.text.beam, ACOUSTIC_SCALE, timeout)
+        self._claims, self._peers = Claims(models, self._store), PeerPool(models, self._store)
+        self.threshold: Threshold = background_threshold(models, self._rate)
 
-    def prompt(self) -> str:
-        """Fresh words from the system's secure random source. Use them once, and soon."""
-        return draw_prompt(self._models.prompt_words)
+    @classmethod
+    def english(cls, store: _Path | Store, **settings: Any) -> Self:
+        """The English verifier that comes with the package. It fetches CAM++ at its first use."""
+        return cls(ENGLISH, store, **settings)
 
     def enroll(
         self,
@@ -62,39 +95,69 @@ class Verifier:
         texts: str | Iterable[str] | None = None,
         *,
         replace: bool = False,
+        reference: bool = False,
     ) -> Enrollment:
-        """Store a voiceprint. With a text for each recording, the recordings are checked too."""
-        audio = recordings_in(recordings)
-        said = [texts] if isinstance(texts, str) else [] if texts is None else list(texts)
-        with self._session() as session:
-            self._store.check_writable(name, replace)
-            voiceprint, enrollment = make_voiceprint(self._models, session, audio, said)
-            self._store.write(name, voiceprint, self._models.identity, replace)
-        return enrollment
+        """Store a voiceprint. With a text for each recording, the recordings are checked too.
 
-    def verify(self, name: str, audio: Audio, prompt: str) -> Verdict:
-        """Did this person say this prompt, and nothing else?"""
-        models = self._models
+        A `reference` is someone who serves as a peer, and cannot log in.
+        """
+        audio, records = recordings_in(recordings), Records.of(self._store, reference)
+        is_one = isinstance(texts, str) or not isinstance(texts, Iterable)
+        said: list[Any] = [] if texts is None else [texts] if is_one else list(texts)
         with self._session() as session:
-            voiceprint = self._store.read(name, models.identity)
-            check_text(models.lexicon, prompt, "The prompt", MAX_PROMPT_WORDS)
-            samples = samples_of(audio, models.voice_front_end.rate, MOST_ANSWER_SECONDS)
-            return decide(
-                Analysis(models, session, samples), voiceprint, prompt, self.threshold.llr
+            records.check_writable(name, replace)
+            own = records.kind, checked_name(name)
+            voiceprint, result = make_voiceprint(
+                self._models, session, self._peers, own, audio, said
             )
+            records.write(name, fields_of(voiceprint), self._models.identity, replace)
+            if not reference:
+                self._store.delete(Kind.ADAPTATION.value, checked_name(name))
+        return result
 
-    def names(self) -> list[str]:
+    def prompt(self, kind: str | None = None) -> str:
+        """Fresh "words" or "digits", from the system's secure random source."""
+        return draw_prompt(prompt_choices(self._models.lexicon, self._models.prompt_words, kind))
+
+    def challenge(self, name: str, kind: str | None = None) -> Challenge:
+        """A prompt that only this name can answer, once and soon."""
+        with _own_errors():
+            self._claims.read(name)
+            return self._challenges.issue(name, self.prompt(kind))
+
+    def answer(
+        self, name: str, audio: Audio, challenge: Challenge | str, *, adapt: bool = False
+    ) -> Verdict:
+        """Did this person say this challenge's prompt? `challenge` may be just its id."""
+        with _own_errors():
+            claim, samples = self._claims.read(name), self._samples(audio)
+            id_ = challenge.id if isinstance(challenge, Challenge) else challenge
+            if verdict := self._decide(claim, samples, self._challenges.take(name, id_), adapt):
+                self._challenges.forgive(name)
+        return verdict
+
+    def verify(self, name: str, audio: Audio, prompt: str, *, adapt: bool = False) -> Verdict:
+        """Did this person say this prompt, and nothing else? It remembers no prompt or attempt.
+
+        With `adapt`, an answer that passes clearly is added to the voiceprint.
+        """
+        with _own_errors():
+            claim = self._claims.read(name)
+            check_text(self._models.lexicon, prompt, "The prompt", MAX_PROMPT_WORDS)
+            return self._decide(claim, self._samples(audio), prompt, adapt)
+
+    def names(self, *, reference: bool = False) -> list[str]:
         """Who is enrolled."""
         with _own_errors():
-            return self._store.names()
+            return Records.of(self._store, reference).names()
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, *, reference: bool = False) -> None:
         with _own_errors():
-            self._store.delete(name)
+            Records.of(self._store, reference).delete(name)
 
     def close(self) -> None:
         """End the Kaldi programs, which otherwise end with the verifier or with Python."""
-        self._pool.close()
+        self._sessions.close()
 
     def __enter__(self) -> Self:
         return self
@@ -102,10 +165,29 @@ class Verifier:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _samples(self, audio: Audio) -> np.ndarray:
+        with one_blas_thread():
+            return samples_of(audio, self._models.voice.rate, MOST_ANSWER_SECONDS)
+
+    def _decide(self, claim: Claim, samples: np.ndarray, prompt: str, adapt: bool) -> Verdict:
+        with self._session() as session:
+            analysis = Analysis(self._models, session, samples)
+            verdict = decide(analysis, claim, prompt, self._peers, self._rate)
+            if verdict and adapt:
+                self._claims.adapt(claim, analysis.speech, verdict, self._rate)
+        return verdict
+
     @contextmanager
     def _session(self) -> Iterator[Session]:
-        with _own_errors(), self._pool.session() as session:
+        with _own_errors(), one_blas_thread(), self._sessions.session() as session:
             yield session
+
+
+def _positive(name: str, value: object, most: float = math.inf) -> float:
+    if not (isinstance(value, Real) and 0 < float(value) <= most):
+        limit = "" if most == math.inf else f" up to {most}"
+        raise PromptsvError(f"{name} cannot be {value!r:.60}. Give a positive number{limit}.")
+    return float(value)
 
 
 @contextmanager

@@ -1,43 +1,95 @@
 """Accept or reject one recording, and say why."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from promptsv.calibration import Threshold, joint_llr, joint_threshold
+from promptsv.calibration import Threshold, joint_llr, joint_threshold, least_margin
 from promptsv.inputs.audio import unusable_reason
 from promptsv.scoring.scores import Scores
+from promptsv.speaker.bandwidth import Band
+from promptsv.speaker.model import speech_seconds
+from promptsv.speaker.peers import ENOUGH_PEERS
+from promptsv.speaker.voiceprint import Voiceprint, compared_band
 from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from promptsv.verifier.analysis import Analysis
 from promptsv.verifier.folder import Models
+from promptsv.verifier.peer_pool import PeerPool
+from promptsv.verifier.records import Kind
 from promptsv.verifier.results import Reason, Verdict
 
+LEAST_SPEECH_SECONDS = 0.1
+_SPEECH = {Band.WIDE: "this voice", Band.NARROW: "this voice in the telephone band"}
 
-def choose_threshold(models: Models, false_accept_rate: float) -> Threshold:
-    """One that holds the rate both for imposters and for wrong prompts."""
-    summaries = models.voice.imposters, models.text.wrong_prompts
+
+@dataclass(frozen=True)
+class Claim:
+    name: str  # as it is stored
+    enrolled: Voiceprint
+    adapted: Voiceprint  # in the bands to which answers have been added
+
+
+def background_threshold(models: Models, false_accept_rate: float) -> Threshold:
+    """The workflow's for `recommended`, which holds only among people like the background."""
+    summaries = models.voice.wide.imposters, models.text.wrong_prompts
     parts = [summary.threshold(false_accept_rate) for summary in summaries]
     strictest = max(parts, key=lambda part: part.llr)
     return Threshold(joint_threshold([part.llr for part in parts]), strictest.caveat)
 
 
-def _unscored(reason: Reason, threshold: float) -> Verdict:
-    return Verdict(False, reason, REJECTING_SCORE, threshold, REJECTING_SCORE, REJECTING_SCORE, ())
+def peer_notes(peers: int, band: Band) -> tuple[str, ...]:
+    if peers >= ENOUGH_PEERS:
+        return ()
+    return (
+        f"The store holds too few other people to compare {_SPEECH[band]} with ({peers} of "
+        f"{ENOUGH_PEERS}), so the voice threshold is stricter and rejects more right answers. "
+        "Enroll more people, or add reference recordings from the same channel with "
+        "`enroll --reference` (reference=True in Python).",
+    )
 
 
-def decide(analysis: Analysis, voiceprint: np.ndarray, prompt: str, threshold: float) -> Verdict:
+def _unscored(reason: Reason, models: Models, rate: float) -> Verdict:
+    voice = models.voice.wide.imposters.threshold(rate).llr
+    text, nothing = models.text.wrong_prompts.threshold(rate).llr, REJECTING_SCORE
+    return Verdict(
+        False, reason, nothing, max(voice, text), nothing, nothing, (), voice, text, 0, ()
+    )
+
+
+def decide(analysis: Analysis, claim: Claim, prompt: str, pool: PeerPool, rate: float) -> Verdict:
     models = analysis.models
-    if unusable := unusable_reason(analysis.samples, models.voice_front_end.rate):
+    if unusable := unusable_reason(analysis.samples, models.voice.rate):
         short = unusable is Unscorable.TOO_SHORT
-        return _unscored(Reason.TOO_SHORT if short else Reason.NO_SPEECH, threshold)
+        return _unscored(Reason.TOO_SHORT if short else Reason.NO_SPEECH, models, rate)
     if (match := analysis.match(prompt)) is None:
-        return _unscored(Reason.TOO_SHORT, threshold)
-    llrs = np.append(models.voice.score([voiceprint], [analysis.representation]), match.llr)
-    parts = Scores.of(llrs).score.astype(np.float64)
-    score, (voice, text) = float(joint_llr(list(parts))), parts.tolist()
-    reason: Reason | None
-    if analysis.is_speechless:
+        return _unscored(Reason.TOO_SHORT, models, rate)
+    band = compared_band(claim.enrolled, analysis.speech.band)
+    row, enrolled = analysis.speech.row(band), claim.enrolled[band]
+    llr = models.voice.bands[band].score([claim.adapted.get(band, enrolled)], [row])
+    parts = Scores.of(np.append(llr, match.llr)).score.astype(np.float64)
+    comparison = pool.compare((Kind.VOICEPRINT, claim.name), band, enrolled)
+    voice_threshold, peers = comparison.threshold(row, rate)
+    thresholds = voice_threshold, models.text.wrong_prompts.threshold(rate).llr
+    score, margin = float(joint_llr(list(parts))), float(least_margin(list(parts), thresholds))
+    voice, text = parts.tolist()
+
+    reason = None
+    if analysis.is_steady or speech_seconds(row) < LEAST_SPEECH_SECONDS:
         reason = Reason.NO_SPEECH
-    elif score > threshold:
-        reason = None
-    else:
-        reason = Reason.WRONG_VOICE if voice < text else Reason.WRONG_TEXT
-    return Verdict(reason is None, reason, score, threshold, voice, text, match.words)
+    elif margin <= 0:
+        is_voice = voice - thresholds[0] <= text - thresholds[1]
+        is_narrower = analysis.speech.band is Band.NARROW and Band.WIDE in claim.enrolled
+        reason = _reason(analysis, is_voice, is_narrower)
+    notes = peer_notes(peers, band)
+    scores = score, score - margin, voice, text
+    return Verdict(reason is None, reason, *scores, match.words, *thresholds, peers, notes)
+
+
+def _reason(analysis: Analysis, is_voice: bool, is_narrower: bool) -> Reason:
+    if analysis.is_pulsed:
+        return Reason.NO_SPEECH
+    if damage := analysis.damage:
+        return damage
+    if not is_voice:
+        return Reason.WRONG_TEXT
+    return Reason.NARROW_BAND if is_narrower else Reason.WRONG_VOICE

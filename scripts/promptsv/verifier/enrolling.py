@@ -2,45 +2,54 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from kaldi_local.session import Session
 from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
 from promptsv.inputs.audio import unusable_reason
 from promptsv.inputs.given_audio import Audio, name_of, samples_of
+from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.model import speech_seconds
+from promptsv.speaker.two_voices import second_voice
+from promptsv.speaker.voiceprint import Voiceprint, enroll_voice, parts_of, recordings_by_band
 from promptsv.unscorable import Unscorable
 from promptsv.verifier.analysis import Analysis, check_text
+from promptsv.verifier.deciding import LEAST_SPEECH_SECONDS, peer_notes
 from promptsv.verifier.folder import Models
+from promptsv.verifier.peer_pool import PeerPool
 from promptsv.verifier.prompts import SMALL_VOCABULARY
+from promptsv.verifier.records import Kind
 from promptsv.verifier.results import Enrollment
 
 MOST_RECORDINGS = 200
 _LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
 # Below the first LLR a text is doubtful, and below the second it is wrong.
 _DOUBTFUL_TEXT, _WRONG_TEXT = 0, -3
-_LEAST_OWN_LLR = 4
 
 
 def make_voiceprint(
-    models: Models, session: Session, recordings: Sequence[Audio], texts: Sequence[str]
-) -> tuple[np.ndarray, Enrollment]:
+    models: Models,
+    session: Session,
+    pool: PeerPool,
+    own: tuple[Kind, str],
+    recordings: Sequence[Audio],
+    texts: Sequence[str],
+) -> tuple[Voiceprint, Enrollment]:
     """The texts only check the recordings: the voiceprint is the same without them."""
     _check_counts(len(recordings), len(texts))
-    rate, representations, faults, notes = models.voice_front_end.rate, [], [], []
-    for number, audio in enumerate(recordings):
-        name = name_of(audio, number)
+    names = [name_of(audio, number) for number, audio in enumerate(recordings)]
+    speech, faults, notes = [], list[str](), list[str]()
+    for number, (name, audio) in enumerate(zip(names, recordings, strict=True)):
         if texts:
             what = f"The text of {name}"
             check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
-        analysis = Analysis(models, session, samples_of(audio, rate, limits.MAX_SECONDS))
-        unusable = unusable_reason(analysis.samples, rate)
-        if unusable or analysis.is_speechless:
-            what = "is too short" if unusable is Unscorable.TOO_SHORT else "holds no speech"
-            faults.append(f"{name} {what}. Record it again, or leave it out.")
+        samples = samples_of(audio, models.voice.rate, limits.MAX_SECONDS)
+        analysis = Analysis(models, session, samples)
+        if fault := _lack_of_speech(analysis):
+            faults.append(f"{name} {fault}. Record it again, or leave it out.")
             continue
-        representations.append(analysis.representation)
+        speech.append(analysis.speech)
+        if damage := analysis.damage:
+            notes.append(f"{name} is {damage}. A cleaner recording would make a better voiceprint.")
         if not texts:
             continue
         match = analysis.match(texts[number])
@@ -51,16 +60,39 @@ def make_voiceprint(
             notes.append(f"{name} may not match its text, least of all at {worst.word!r}.")
     if faults:
         raise PromptsvError("\n".join(faults))
-    voiceprint = models.voice.enroll(representations)
-    seconds = speech_seconds(voiceprint)
+
+    by_band = recordings_by_band(speech)
+    voiceprint = {b: enroll_voice(models.voice.bands[b], b, used) for b, used in by_band.items()}
+    band, voice = next(iter(voiceprint.items()))
+    seconds = speech_seconds(voice.vector)
     notes += [*_judge_amount(seconds), *_unsaid_words(models, texts)]
-    if models.voice.score([voiceprint], representations).max() < _LEAST_OWN_LLR:
-        raise PromptsvError(
-            "This voiceprint would reject even its own recordings. That happens when the person is "
-            "one of the verifier's background speakers, whom it compares every voice with. "
-            "Train the verifier without this person."
-        )
-    return voiceprint, Enrollment(seconds, tuple(notes))
+    # Recordings of different bands would differ by that alone.
+    shared = band if len(by_band[band]) == len(speech) else Band.NARROW
+    parts = [part.row(shared) for part in parts_of(speech)]
+    if others := second_voice(models.voice.bands[shared], parts):
+        raise PromptsvError(_two_voices(names, others))
+    peers = len(pool.compare(own, band, voice).people)
+    if own[0] is Kind.VOICEPRINT:
+        notes += peer_notes(peers, band)
+    return voiceprint, Enrollment(seconds, tuple(notes), peers)
+
+
+def _lack_of_speech(analysis: Analysis) -> str | None:
+    unusable = unusable_reason(analysis.samples, analysis.models.voice.rate)
+    if unusable is Unscorable.TOO_SHORT:
+        return "is too short"
+    if unusable or analysis.is_steady or analysis.is_pulsed:
+        return "holds no speech"
+    row = analysis.speech.row(analysis.speech.band)
+    return "holds no speech" if speech_seconds(row) < LEAST_SPEECH_SECONDS else None
+
+
+def _two_voices(names: Sequence[str], others: Sequence[int]) -> str:
+    remedy = "Enroll one person, with recordings from one place and microphone."
+    if len(names) == 1:
+        return f"The two halves of {names[0]} do not sound like one person. {remedy}"
+    odd = ", ".join(names[number] for number in others)
+    return f"The recordings do not sound like one person. Unlike the rest: {odd}. {remedy}"
 
 
 def _check_counts(recordings: int, texts: int) -> None:

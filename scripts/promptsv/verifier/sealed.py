@@ -3,14 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from promptsv.errors import PromptsvError
 
 # Raise this when a stored field or its meaning changes, and go on reading the earlier formats.
-FORMAT = 1
-_MOST_BYTES = 10_000_000
+FORMAT = 2
 
 
 def checksum(value: object) -> str:
@@ -22,19 +20,17 @@ def seal(fields: Mapping[str, Any]) -> bytes:
     return json.dumps(content | {"checksum": checksum(content)}, indent=1).encode() + b"\n"
 
 
-def read_sealed(path: Path, remedy: str) -> dict[str, Any]:
-    """The fields that were sealed. `remedy` is for a damaged file."""
-    with path.open("rb") as file:
-        data = file.read(_MOST_BYTES)
+def unseal(data: bytes, what: object, remedy: str) -> dict[str, Any]:
+    """The fields that were sealed. `remedy` is for damaged data."""
     try:
         content = json.loads(data)
         if content["format"] > FORMAT:
             raise PromptsvError(
-                f"{path} has format {content['format']}, and this promptsv reads up to format "
+                f"{what} has format {content['format']}, and this promptsv reads up to format "
                 f"{FORMAT}. Upgrade promptsv."
             )
         if content.pop("checksum") == checksum(content):
             return content
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
-    raise PromptsvError(f"{path} is damaged. {remedy}.")
+    raise PromptsvError(f"{what} is damaged. {remedy}.")

@@ -45,6 +45,7 @@ def test_a_config_runs_on_miniatures(tmp_path, monkeypatch, configs, corpora):
     for name in configs.split():
         settings |= yaml.safe_load((CONFIGS / f"{name}.yaml").read_text())
     settings.pop("embedding_model", None)  # it would be downloaded
+    settings.pop("speaker_model", None)
     if "aishell1" in settings["datasets"]:
         sizes = {"background_speakers": 4, "enrollment_seconds": 3, "test_seconds": 1}
         settings["datasets"]["aishell1"]["options"] = sizes

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from promptsv.verifier.store import Store
 
 from promptsv import AlreadyEnrolled, NotEnrolled, PromptsvError
-from promptsv.verifier.store import Store
 
 VECTOR = np.arange(8, dtype=np.float32) / 3
 

@@ -1,0 +1,48 @@
+"""Rows and voices in Kaldi archives, under a recording's or a model's number and a band."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
+from promptsv.speaker.bandwidth import Band
+from promptsv.speaker.model import Voice
+
+_BANDS = list(Band)
+
+type Entry = tuple[int, Band, np.ndarray]
+
+
+def banded_key(number: int, band: Band) -> int:
+    return number * len(_BANDS) + _BANDS.index(band)
+
+
+def write_rows(path: Path, entries: Iterable[Entry]) -> None:
+    keyed = ((banded_key(number, band), np.atleast_2d(rows)) for number, band, rows in entries)
+    write_archive(path, matrix_entries(keyed))
+
+
+def voice_row(voice: Voice) -> np.ndarray:
+    return np.append([voice.cohort_speaker, voice.own_llr, voice.reliability], voice.vector)
+
+
+class BandedStore:
+    def __init__(self, archives: Sequence[Path]) -> None:
+        self._store = MatrixStore(archives)
+
+    def __iter__(self) -> Iterator[tuple[int, Band]]:
+        return ((key // len(_BANDS), _BANDS[key % len(_BANDS)]) for key in self._store.frames)
+
+    def bands(self, number: int) -> list[Band]:
+        return [band for band in _BANDS if banded_key(number, band) in self._store]
+
+    def rows(self, number: int, band: Band) -> np.ndarray:
+        return self._store[banded_key(number, band)]
+
+    def row(self, number: int, band: Band) -> np.ndarray:
+        return self.rows(number, band)[0]
+
+    def voice(self, number: int, band: Band) -> Voice:
+        row = self.row(number, band)
+        return Voice(row[3:], int(row[0]), float(row[1]), float(row[2]))

@@ -1,0 +1,59 @@
+"""Whether a recording is wideband or narrow-band, and narrow-band copies of one."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from kaldi_local.features import FrontEnd
+from promptsv.augment import degrade, telephone_line
+from promptsv.inputs.audio import conform
+
+NARROW_FRONT_END = FrontEnd(8000, 48, 36)
+_LEAST_WIDE_RATE = 11_000
+_SIZE, _MOST_BLOCKS = 256, 400
+_BELOW_HERTZ, _ABOVE_HERTZ = (2400, 3400), (4400, 5400)
+_CLIFF_DECIBELS = 36
+
+
+class Band(StrEnum):
+    """WIDE is all that the background has, so at 8 kHz it is the only band."""
+
+    WIDE = "wide"
+    NARROW = "narrow"
+
+
+def bands_at(rate: int) -> list[Band]:
+    return list(Band) if rate >= _LEAST_WIDE_RATE else [Band.WIDE]
+
+
+def band_of(samples: np.ndarray, rate: int) -> Band:
+    """A file's own rate does not tell: browsers send telephone speech at 48 kHz."""
+    if rate < _LEAST_WIDE_RATE:
+        return Band.WIDE
+    return Band.NARROW if treble_drop(samples, rate) > _CLIFF_DECIBELS else Band.WIDE
+
+
+def treble_drop(samples: np.ndarray, rate: int) -> float:
+    """By how many decibels the spectrum falls from below 4 kHz to above it."""
+    blocks = samples[: len(samples) // _SIZE * _SIZE].reshape(-1, _SIZE)
+    blocks = blocks[:: 1 + len(blocks) // _MOST_BLOCKS] * np.blackman(_SIZE).astype(np.float32)
+    power, hertz = np.abs(np.fft.rfft(blocks)) ** 2, np.fft.rfftfreq(_SIZE, 1 / rate)
+    below, above = (
+        power[:, (low <= hertz) & (hertz <= high)].mean(axis=1) + 1e-20
+        for low, high in (_BELOW_HERTZ, _ABOVE_HERTZ)
+    )
+    # A median over the louder blocks, so that a click or a clipped peak does not decide.
+    loud = below >= np.quantile(below, 0.7)
+    return float(np.median(10 * np.log10(below[loud] / above[loud])))
+
+
+def narrow_copy(samples: np.ndarray, rate: int, copy: int, key: int | None = None) -> np.ndarray:
+    """At 8 kHz. Copy 0 is plain, 1 went through a telephone line, and 2 through a room first.
+
+    The line is drawn from a background recording's key. Without one, it is a typical line.
+    """
+    narrow = conform(samples, rate, NARROW_FRONT_END.rate)
+    rng = None if key is None else np.random.default_rng([key, copy, NARROW_FRONT_END.rate])
+    if copy > 1 and rng:
+        narrow = degrade(narrow, NARROW_FRONT_END.rate, rng)
+    return telephone_line(narrow, NARROW_FRONT_END.rate, rng) if copy else narrow

@@ -1,0 +1,132 @@
+"""Finding a pretrained embedding's ONNX file: on disk, or on the Hugging Face hub."""
+
+import hashlib
+import os
+import re
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from promptsv.downloads import downloads_folder
+from promptsv.errors import PromptsvError
+
+_NAMING = "Give an .onnx file, campplus, or a Hugging Face id as OWNER/NAME[/FILE.onnx]"
+_TIMEOUT_SECONDS = 60
+_WESPEAKER = re.compile(r"wespeaker|(^|/)(voxceleb|cnceleb|voxblink)[^/]*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Pinned:
+    repository: str
+    revision: str
+    file: str
+    size: int
+    sha256: str
+
+
+# 3D-Speaker's CAM++ (Apache-2.0), as sherpa-onnx exported it.
+PINNED = {
+    "campplus": Pinned(
+        "csukuangfj/speaker-embedding-models",
+        "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+        "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+        28_281_164,
+        "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
+    )
+}
+
+
+def window_of(name: str) -> str:
+    """The window that the model of this name was trained on. Its file does not say."""
+    return "hamming" if _WESPEAKER.search(name) else "povey"
+
+
+def locate_model(name: str) -> Path:
+    """The file of this name, or else the hub's model, which is downloaded once."""
+    if Path(name).is_file():
+        return Path(name)
+    if name in PINNED:
+        return fetch_pinned(PINNED[name])
+    parts = name.split("/", 2)
+    if len(parts) < 2 or parts[0] in ("", ".", "..", "~") or parts[1].endswith(".onnx"):
+        raise PromptsvError(f"The embedding model {name} is not a file. {_NAMING}.")
+    try:
+        import huggingface_hub as hub
+    except ImportError:
+        remedy = "Install it with: pip install 'promptsv[embedding]'"
+        raise PromptsvError(f"A Hugging Face id needs huggingface_hub. {remedy}") from None
+    repository = "/".join(parts[:2])
+    try:
+        files = parts[2:] or _cached_models(hub, repository)
+        files = files or [f for f in hub.list_repo_files(repository) if f.endswith(".onnx")]
+        if len(files) == 1:
+            cached = hub.try_to_load_from_cache(repository, files[0])
+            return Path(
+                cached if isinstance(cached, str) else hub.hf_hub_download(repository, files[0])
+            )
+    except Exception as error:  # The hub's HTTP client has no base class in common with its own.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise PromptsvError(
+            f"The embedding model {name} is not a file, and could not be fetched from the "
+            f"Hugging Face hub ({cause}). {_NAMING}."
+        ) from None
+    found = ", ".join(files) or "none"
+    raise PromptsvError(f"{repository} must hold one .onnx file, but has: {found}. {_NAMING}.")
+
+
+def _cached_models(hub: ModuleType, repository: str) -> list[str]:
+    """The hub's own cache cannot list a repository, which would fail offline."""
+    with suppress(hub.CacheNotFound):
+        repositories = [r for r in hub.scan_cache_dir().repos if r.repo_id == repository]
+        paths = {
+            file.file_path.relative_to(revision.snapshot_path).as_posix()
+            for own in repositories
+            for revision in own.revisions
+            for file in revision.files
+        }
+        return sorted(path for path in paths if path.endswith(".onnx"))
+    return []
+
+
+def is_pinned(content: bytes, model: Pinned) -> bool:
+    return hashlib.sha256(content).hexdigest() == model.sha256
+
+
+def fetch_pinned(model: Pinned) -> Path:
+    """Without the hub's client, which would double the packages that a login needs."""
+    path = downloads_folder() / model.file
+    with suppress(OSError):
+        if is_pinned(path.read_bytes(), model):
+            return path
+    hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    url = f"{hub.rstrip('/')}/{model.repository}/resolve/{model.revision}/{model.file}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content = _download(url, model.size)
+        if not is_pinned(content, model):
+            raise ValueError(f"what arrived does not have the SHA-256 {model.sha256}")
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            Path(scratch, model.file).write_bytes(content)
+            Path(scratch, model.file).replace(path)
+    except (OSError, ValueError) as error:
+        raise PromptsvError(
+            f"The speaker embedding could not be fetched ({error}). Download {url} on another "
+            f"machine. Then save it as {path}, or give its path as embedding_model "
+            "(--embedding-model on the command line)."
+        ) from None
+    return path
+
+
+def _download(url: str, most_bytes: int) -> bytes:
+    from http.client import HTTPException  # These take long to import, and are needed once.
+    from urllib.request import urlopen
+
+    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+        raise OSError("HF_HUB_OFFLINE is set")
+    try:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+            return response.read(most_bytes + 1)
+    except HTTPException as error:
+        raise OSError(repr(error)) from None

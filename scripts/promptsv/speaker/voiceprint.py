@@ -1,0 +1,62 @@
+"""A person's voice in each band that their recordings allow."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from promptsv.speaker.bandwidth import Band
+from promptsv.speaker.model import BandModel, Voice, speech_seconds
+from promptsv.speaker.speech import Speech
+
+type Voiceprint = Mapping[Band, Voice]
+
+_ANSWER_SECONDS, _MOST_ANSWERS = 4, 3
+
+
+def compared_band(voiceprint: Collection[Band], answer: Band) -> Band:
+    """The narrow band if either side has no other, and the voiceprint has it."""
+    return answer if answer in voiceprint else next(iter(voiceprint))
+
+
+def recordings_by_band(recordings: Sequence[Speech]) -> dict[Band, Sequence[Speech]]:
+    """The wide band takes the wideband recordings, unless they are the lesser part."""
+    wide = [speech for speech in recordings if speech.band is Band.WIDE]
+    found: dict[Band, Sequence[Speech]] = {}
+    if 2 * sum(speech.seconds for speech in wide) >= sum(speech.seconds for speech in recordings):
+        found[Band.WIDE] = wide
+    if Band.NARROW in recordings[0].representer.model.bands:
+        found[Band.NARROW] = recordings
+    return found
+
+
+def parts_of(recordings: Sequence[Speech]) -> Sequence[Speech]:
+    """Two or more stretches that can be compared with each other."""
+    if len(recordings) > 1:
+        return recordings
+    return recordings[0].halves
+
+
+def enroll_voice(model: BandModel, band: Band, recordings: Sequence[Speech]) -> Voice:
+    voice = model.subsystems.enroll(
+        [r for speech in recordings for r in speech.enrolled_rows(band)]
+    )
+    voice.vector[-1] = sum(speech_seconds(speech.row(band)) for speech in recordings)
+    if len(recordings) == 1 and recordings[0].seconds < 1:  # too short to halve
+        return replace(voice, reliability=1.0)
+    parts = parts_of(recordings)
+    rows = [part.row(band) for part in parts]
+    own_llrs = [
+        model.score([model.subsystems.enroll(rows[:n] + rows[n + 1 :])], [_answer(part).row(band)])
+        for n, part in enumerate(parts[:_MOST_ANSWERS])
+    ]
+    pairs = model.subsystems.similarity(rows, rows)[np.triu_indices(len(rows), 1)]
+    alike = max(float(pairs.mean()), 0.01)
+    reliability = len(rows) * alike / (1 + (len(rows) - 1) * alike)  # by Spearman and Brown
+    return replace(voice, own_llr=float(np.mean(own_llrs)), reliability=reliability)
+
+
+def _answer(speech: Speech) -> Speech:
+    """About as much of it as the answer to a prompt lasts."""
+    spare = speech.seconds - _ANSWER_SECONDS
+    return speech.stretch(spare / 2, _ANSWER_SECONDS) if spare > _ANSWER_SECONDS / 2 else speech

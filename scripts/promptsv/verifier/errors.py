@@ -1,0 +1,23 @@
+"""The failures that an app will want to tell apart."""
+
+from promptsv.errors import PromptsvError
+
+
+class NotEnrolled(PromptsvError):
+    """The store exists, and has no voiceprint of this name."""
+
+
+class AlreadyEnrolled(PromptsvError):
+    """The store has a voiceprint of this name, and it was not to be replaced."""
+
+
+class OtherVerifier(PromptsvError):
+    """The voiceprint was made by another verifier, and means nothing to this one."""
+
+
+class InvalidChallenge(PromptsvError):
+    """The challenge has expired, has been answered, or was not given to this name."""
+
+
+class TooManyAttempts(PromptsvError):
+    """This name has failed too many challenges, and must wait."""

@@ -1,0 +1,56 @@
+"""What is wrong with a recording, whoever speaks and whatever they say.
+
+A spectrum is [frames, 1 + bands] of natural logs, as `log_spectrum` gives it.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+# Over tenths of a second, a band's log energy ranges by 1 to 2 in steady noise, by 3 to 4 in
+# speech under noise that is as loud, and by 5 or more in other speech.
+_RANGE_FRAMES, _STEADY_RANGE = 10, 2.2
+# A band's share changes by 0.2 to 0.35 in noise, and by over 0.4 in speech that is not noisy.
+_BLOCK_FRAMES, _LEAST_MOVEMENT, _LEAST_NOISY_MOVEMENT = 5, 0.37, 0.27
+_LOUD_RANGE = 3
+_TONE_DEPTH, _TONE_BANDS = 4, 4  # a tone has this few bands within this of its peak
+_NEAR_PEAK, _CLIPPED_SHARE = 0.85, 0.01
+_NOISY_DECIBELS, _CLEAR_DECIBELS = 20, 28
+
+
+def _blocks(spectrum: np.ndarray, frames: int = _BLOCK_FRAMES) -> np.ndarray:
+    return sliding_window_view(spectrum, frames, axis=0)[::frames].mean(axis=2)
+
+
+def is_steady(spectrum: np.ndarray) -> bool:
+    """The networks take any steady sound for speech, since they hear it without its level."""
+    return bool(np.ptp(_blocks(spectrum, _RANGE_FRAMES), axis=0).mean() < _STEADY_RANGE)
+
+
+def is_pulsed(spectrum: np.ndarray) -> bool:
+    """Bursts of noise keep their spectral shape while they last, and beeps have a single peak."""
+    blocks = _blocks(spectrum)
+    energy, shape = blocks[:, 0], blocks[:, 1:] - blocks[:, :1]
+    lesser = np.minimum(energy[1:], energy[:-1])
+    loud = np.flatnonzero(lesser >= np.quantile(lesser, 0.98) - _LOUD_RANGE)
+    before, after = shape[loud], shape[loud + 1]
+    weights = np.exp((before + after) / 4)
+    movement = np.median((weights * np.abs(after - before)).sum(axis=1) / weights.sum(axis=1))
+    bands = (before > before.max(axis=1, keepdims=True) - _TONE_DEPTH).sum(axis=1)
+    least = _LEAST_MOVEMENT if _contrast(spectrum) > _CLEAR_DECIBELS else _LEAST_NOISY_MOVEMENT
+    return bool(movement < least or np.quantile(bands, 0.6) <= _TONE_BANDS)
+
+
+def is_clipped(samples: np.ndarray) -> bool:
+    """Resampling and codecs round off the flat tops, so all that is near the peak counts."""
+    sizes = np.abs(samples)
+    return bool(np.mean(sizes > _NEAR_PEAK * np.quantile(sizes, 0.9995)) > _CLIPPED_SHARE)
+
+
+def is_noisy(spectrum: np.ndarray) -> bool:
+    return _contrast(spectrum) < _NOISY_DECIBELS
+
+
+def _contrast(spectrum: np.ndarray) -> float:
+    """The decibels from a recording's quiet moments to its loud ones."""
+    quiet, loud = np.quantile(_blocks(spectrum)[:, 0], [0.03, 0.97])
+    return float(10 * np.log10(np.e) * (loud - quiet))

@@ -1,0 +1,12 @@
+from promptsv.pipeline.job import running
+from promptsv.pipeline.snapshot import Snapshot
+from promptsv.speaker.archives import BandedStore, write_rows
+from promptsv.steps.voiceprints import narrowed_rows, representing
+
+with (
+    running(snakemake) as job,
+    representing(job.input("model"), job.inputs["embedding"]) as representer,
+):
+    stores = BandedStore(job.inputs["representations"]), BandedStore(job.inputs["voiceprints"])
+    rows = narrowed_rows(representer, Snapshot.load(job.params.snapshot), *stores)
+    write_rows(job.outputs["narrowed"], rows)
