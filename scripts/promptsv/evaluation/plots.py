@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.style import LineStyle, line_style, type_style
@@ -27,7 +28,7 @@ class DetSettings:
 
     def __post_init__(self) -> None:
         ends = [0, *(end for end in (self.min_percent, self.max_percent) if end is not None), 100]
-        if sorted(set(ends)) != ends:
+        if not all(low < high for low, high in pairwise(ends)):
             raise PromptsvError(
                 "The axes of a DET plot lie between 0 and 100 percent, both excluded. "
                 "Give a lowest and a highest percentage within them, in that order."
