@@ -67,7 +67,7 @@ def axis_range(
     least = min([*rates, max(one_error, 0.1), (settings.max_percent or 100) / 4])
     most = max([*rates, settings.min_percent or 0])
     low = next((end for end in _LOW_ENDS if end <= least), least)
-    high = next((end for end in _HIGH_ENDS if end > most), 99.999)
+    high = next((end for end in _HIGH_ENDS if end > most), 99.9)
     return settings.min_percent or low, settings.max_percent or high
 
 
