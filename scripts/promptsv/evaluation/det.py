@@ -60,8 +60,14 @@ def axis_range(
     0.1% if the trials do.
     """
     results = [line.result for plot in plots for line in plot.lines]
-    marks = [point for result in results for point in marked_points(result, costs).values()]
-    rates = [100 * rate for point in marks for rate in point if 1e-4 <= rate < 0.6]
+    marks = [mark for result in results for mark in marked_points(result, costs).items()]
+    # A poor system's least cost is near rejecting everything, which is not worth the room.
+    rates = [
+        100 * rate
+        for name, point in marks
+        for rate in point
+        if 1e-4 <= rate < (0.6 if name == "min_dcf" else 0.95)
+    ]
     rates += filter(None, (result.figures["eer"].value for result in results))
     one_error = 100 / max(result.nontargets for result in results)
     least = min([*rates, max(one_error, 0.1), (settings.max_percent or 100) / 4])

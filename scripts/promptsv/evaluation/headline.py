@@ -32,7 +32,9 @@ def choose_headline(lists: Sequence[ListSummary]) -> Headline | None:
     others = {each.name: own for each, own in runs if own.name == system.name and own is not system}
     kind = system.diagnosis.type
     verdict = _verdict(summary.name, system) + "." + _elsewhere(others, kind)
-    plot = file_stem(summary.name, "systems", kind)
+    # Where no system errs there is no curve, so another type has more to show.
+    erring = [name for each in summary.systems for name, eer in _rates(each, "eer").items() if eer]
+    plot = file_stem(summary.name, "systems", erring[0] if erring and kind not in erring else kind)
     return Headline(summary, system, verdict, _ranking(summary, kind), plot)
 
 

@@ -12,6 +12,7 @@ from promptsv.evaluation.markup import TextTable
 from promptsv.evaluation.metrics import Costs, eer
 from promptsv.evaluation.plots import DetSettings, plan_plots
 from promptsv.evaluation.report import Report, render_report
+from promptsv.evaluation.scored import SystemScores
 from promptsv.evaluation.spectrogram import spectrogram_jpeg
 from promptsv.evaluation.summarise import summarise
 from promptsv.evaluation.trial_view import TrialView
@@ -121,3 +122,9 @@ def test_coverage_lists_the_models_that_miss_most_first():
 
     table = coverage_table("hmm", {"a": model("OY"), "b": model(), "c": model("OY", "ZH")})
     assert [row[:2] for row in table.rows] == [["c", "OY ZH"], ["a", "OY"]]
+
+
+def test_the_first_plot_is_of_a_type_that_has_errors(render, trials):
+    score = np.random.default_rng(0).normal(size=len(trials)) - 20 * (trials.type > 1)
+    summary = summarise("list", trials, [SystemScores("one", score)], Costs())
+    assert "Plot list.systems.target-wrong" in render(summary).unfolded
