@@ -1,7 +1,7 @@
 """The `text` system with each ingredient on and off: target-wrong EER by list and channel."""
 
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from unittest.mock import patch
 
 import numpy as np
@@ -14,13 +14,13 @@ from promptsv.evaluation.metrics import eer
 from promptsv.inputs.dataset import read_data_dir, trial_lists
 from promptsv.inputs.lexicon import Lexicon
 from promptsv.inputs.trials import TrialType, read_trials
-from promptsv.nnet.bands import log_spectrum
 from promptsv.pronouncing import pronounce
 from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.text import transcribed_background
-from promptsv.text import fitting
-from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, MEASURES, evidence
+from promptsv.text.evidence import ACOUSTIC_SCALE, evidence
+from promptsv.text.fitting import fit_text_model
 from promptsv.text.model import TextModel
+from promptsv.text.rivals import Edit
 from promptsv.unscorable import REJECTING_SCORE
 
 
@@ -51,49 +51,60 @@ class Experiment:
         others, tests = list(utterances.values()), sorted({row[:2] for row in self.rows})
         channels = {"": np.asarray, "gsm": gsm, "babble": lambda x: babble(x, others, rng)}
         cepstra = features(channels[channel](audio(utterances[id_])) for id_, channel in tests)
-        spectra = (log_spectrum(static, FRONT_END.mel_bins) for static in cepstra)
-        self.spectra = dict(zip(tests, spectra, strict=True))
+        self.cepstra = dict(zip(tests, cepstra, strict=True))
 
-    def measures(self, classifier):
-        posteriors_of = cache(lambda test: classifier.posteriors(self.spectra[test]))
+    def evidence(self, model):
+        posteriors_of = lru_cache(16)(lambda test: model.posteriors(self.cepstra[test]))
         results = align(
             self.hmm,
             self.rows,
             lambda row: self.graphs[row[2]],
             lambda row: posteriors_of(row[:2]).log_likelihoods,
-            ALIGN_BEAM,
+            model.beam,
             ACOUSTIC_SCALE,
         )
         return {
             row: evidence(
-                self.hmm, posteriors_of(row[:2]), self.pronounced[row[2]], found.alignment
-            ).measures
+                self.hmm,
+                posteriors_of(row[:2]),
+                self.pronounced[row[2]],
+                found.alignment,
+                model.digits,
+            )
             for found in results
             if found.alignment is not None and (row := found.item)
         }
 
-    def report(self, label, measures, score):
+    def report(self, label, found, score):
         cells = []
         for name, (rows, right) in self.sets.items():
-            found = (score(measures[row]) if row in measures else REJECTING_SCORE for row in rows)
-            scores = np.fromiter(found, float)
+            scores = np.array([score(found[r]) if r in found else REJECTING_SCORE for r in rows])
             cells.append(f"{name} {eer(scores[right], scores[~right]):.2f}")
         print(f"{label:28}", *cells, sep=" | ", flush=True)
 
 
-def main(dataset, results):
-    """`results` holds a trained `text`. Each variant keeps its calibration."""
+def _without(edit, model):
+    def score(found):
+        edits = found.margins.edits.copy()
+        edits[:, edit] = -np.inf
+        return model.llr(replace(found, margins=replace(found.margins, edits=edits)))
+
+    return score
+
+
+def main(dataset, results, retrain=True):
+    """`results` holds a trained `text`. A variant that is not retrained keeps its calibration."""
     (background,) = results.glob("_shared/backgrounds/*")
     experiment = Experiment(dataset, background)
     model, hmm = experiment.model, Hmm.load(background / "models/words")
-    measures = experiment.measures(model.classifier)
-    experiment.report("text", measures, model.calibration)
-    experiment.report("mean gap alone", measures, lambda own: -own[0])
-    usual = np.median(list(measures.values()), axis=0)
-    for name in MEASURES:
-        off = np.array(MEASURES) == name
-        fixed = {row: np.where(off, usual, own) for row, own in measures.items()}
-        experiment.report(f"no {name}", fixed, model.calibration)
+    found = experiment.evidence(model)
+    experiment.report("text", found, model.llr)
+    experiment.report("mean gap alone", found, lambda own: -own.measures[0])
+    experiment.report("rivals alone", found, lambda own: -model.rivals(own))
+    for edit in Edit:
+        experiment.report(f"no {edit.name.lower()} word", found, _without(edit, model))
+    if not retrain:
+        return
 
     archives = (list(background.glob(f"{kind}/fine/*.ark")) for kind in ("features", "degraded"))
     recordings = transcribed_background(
@@ -102,11 +113,13 @@ def main(dataset, results):
         hmm,
         Lexicon.load(background / "lexicon.json"),
         FRONT_END.mel_bins,
+        hours=10,
     )
 
     def retrained(label, recordings):
-        classifier = fitting._classifier(hmm, recordings, 1)
-        experiment.report(label, experiment.measures(classifier), model.calibration)
+        other = fit_text_model(hmm, recordings, FRONT_END.mel_bins, most_batches=1700, threads=1)
+        other = replace(other, digits=model.digits)
+        experiment.report(label, experiment.evidence(other), other.llr)
 
     clean = [replace(r, speech=replace(r.speech, spectra=r.speech.spectra[:1])) for r in recordings]
     retrained("no degraded copies", clean)

@@ -1,4 +1,4 @@
-"""How often a verifier accepts the right answers of a dataset, and wrong ones made from them."""
+"""How often a verifier accepts the right answers of a dataset, and others made from them."""
 
 import csv
 import tempfile
@@ -11,6 +11,7 @@ from promptsv.inputs.audio import read_audio
 from promptsv.inputs.dataset import read_data_dir, read_enrollments
 from promptsv.verifier.folder import read_manifest
 from promptsv.verifier.prompts import SMALL_VOCABULARY
+from tests.casual_answers import casual_answers
 from tests.wrong_answers import RATE, counting, with_wrong_words, without_speech, word_pieces
 
 
@@ -53,6 +54,9 @@ def verdicts(folder, dataset, trial_list="clean", answers=200):
             yield "right answer", right
             wrong = {"replay for a fresh prompt": (answer, verifier.prompt())}
             if len(right.words) > 2:
+                spans = [(word.start, word.end) for word in right.words]
+                for name, audio in casual_answers(answer, spans, rng).items():
+                    yield f"right answer, {name}", verify(model, audio, prompt)
                 wrong |= with_wrong_words(answer, right.words, vocabulary, rng)
             if number % 4 == 0:
                 wrong["long recording"] = everything_said(model, answer, prompt), prompt

@@ -44,7 +44,7 @@ def text_llrs(job: ShardJob) -> Scores:
                 posteriors_of(utterances[pair]),
                 pronunciations_of(prompts[pair]),
             )
-            measured = evidence(hmm, posteriors, pronunciations, found.alignment)
+            measured = evidence(hmm, posteriors, pronunciations, found.alignment, model.digits)
             llrs[pair], unscorable[pair] = model.llr(measured), 0
     scores = Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair])
     return with_threshold(scores, job, model.wrong_prompts)

@@ -1,5 +1,6 @@
 """How far a recording is from a prompt, measured along their alignment in several ways."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
 from promptsv.nnet.network import STRIDE
+from promptsv.text.digits import Digit, other_digits, spoken_states
 from promptsv.text.posteriors import FramePosteriors
 from promptsv.text.rivals import Margins, margins
 
@@ -75,7 +77,11 @@ def _worst_stretch(values: np.ndarray) -> float:
 
 
 def evidence(
-    hmm: Hmm, posteriors: FramePosteriors, pronunciations: Pronunciations, alignment: np.ndarray
+    hmm: Hmm,
+    posteriors: FramePosteriors,
+    pronunciations: Pronunciations,
+    alignment: np.ndarray,
+    digits: Sequence[Digit] = (),
 ) -> Evidence:
     """A frame's gap is how much likelier its best state is than the one that the prompt gives it.
 
@@ -107,14 +113,11 @@ def evidence(
         "shortest word": -np.log(state_frames.min()),
     }
     values = np.array([measures[name] for name in MEASURES])
-    # Kaldi puts a state's step, which has an even id, before its self-loops.
-    states = np.split(
-        pdfs[voiced & (alignment % 2 == 0)], parts.word_offsets[1:-1] * hmm.phones.states
-    )
+    states = np.split(spoken_states(hmm, alignment), parts.word_offsets[1:-1] * hmm.phones.states)
     return Evidence(
         values,
         parts.word_frames,
         word_gaps,
         word_phones * hmm.phones.states,
-        margins(posteriors, states, parts.word_frames),
+        margins(posteriors, states, parts.word_frames, other_digits(digits, pronunciations)),
     )

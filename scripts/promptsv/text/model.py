@@ -1,7 +1,7 @@
 """The trained `text` system, as the pipeline and the verifier both use it."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +11,7 @@ from kaldi_local.model import Hmm
 from promptsv import model_files
 from promptsv.calibration import Calibration, NontargetSummary, against_any
 from promptsv.nnet.bands import log_spectrum
+from promptsv.text.digits import Digit
 from promptsv.text.evidence import ALIGN_BEAM, Evidence
 from promptsv.text.posteriors import Classifier, FramePosteriors
 from promptsv.text.rival_odds import RivalOdds
@@ -22,6 +23,10 @@ _NEAR_MISS_PRIOR = 0.05
 # A sound before the prompt may be an "um" or one word too many. It lowers the LLR to this at most.
 HESITANT_LLR = 2.0
 _HEARD_HESITATION = 15  # its margin
+# A rival made of known words that wins by this margin brings the LLR to zero, however well the
+# rest fits. Each further `_MARGIN_A_NAT` takes one more off, down to just below any threshold.
+_DECISIVE_MARGINS = {Edit.SWAPPED: 30, Edit.CONFUSED: 40}
+_MARGIN_A_NAT, _REFUTED_LLR = 3, -0.5
 # Format 1 has no odds for rivals. A swap that fits better by this margin is a wrong prompt,
 _FORMAT_1_SWAP_MARGIN = 10
 # and scores no more than this share of the wrong prompts do.
@@ -60,8 +65,9 @@ class TextModel:
     calibration: TextCalibration
     wrong_prompts: NontargetSummary
     rivals: RivalOdds | None = None
+    digits: list[Digit] = field(default_factory=list)
 
-    STORED_AS = ("mel_bins", "classifier", "calibration", "wrong_prompts", "rivals")
+    STORED_AS = ("mel_bins", "classifier", "calibration", "wrong_prompts", "rivals", "digits")
 
     @property
     def beam(self) -> float:
@@ -81,6 +87,9 @@ class TextModel:
                 return min(llr, self.wrong_prompts.threshold(_FORMAT_1_SWAP_RATE).llr)
             return llr
         llr = float(self.calibration(all_measures(found, self.rivals)))
+        widest = found.margins.edits.max(axis=0)
+        spare = min(margin - widest[edit] for edit, margin in _DECISIVE_MARGINS.items())
+        llr = min(llr, max(float(spare) / _MARGIN_A_NAT, _REFUTED_LLR))
         if found.margins.hesitation > _HEARD_HESITATION:
             return min(llr, HESITANT_LLR)
         return llr

@@ -17,12 +17,12 @@ _PRIOR_WEIGHTS, _PULL = np.array([3, 2, 0, 0, 0, -2.5]), 1e-4
 _BOUNDS = [(0.5, None)] * 2 + [(None, None)] * 4
 # Readers do slip, so some of the trials that are labelled right hold a real edit.
 _MISLABELLED = 0.05
-_WEIGHTS_OF = [Edit.ADDED if edit is Edit.PRECEDED else edit for edit in Edit]
+_WEIGHTS_OF = [Edit.ADDED if edit is Edit.PRECEDED else edit for edit in Edit][: Edit.CONFUSED]
 
 
 def _terms(found: Evidence) -> tuple[np.ndarray, np.ndarray]:
     """Each possible rival's row of the weights [rivals], and its terms [rivals, 6]."""
-    words, edits = np.nonzero(np.isfinite(found.margins.edits))
+    words, edits = np.nonzero(np.isfinite(found.margins.edits[:, : Edit.CONFUSED]))
     kinds = np.take(_WEIGHTS_OF, edits)
     length = np.log(found.word_states / _USUAL_STATES)[words] * (kinds <= Edit.REPLACED)
     state_frames = np.diff(found.word_frames)[:, 0] / found.word_states

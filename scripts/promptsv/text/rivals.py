@@ -25,6 +25,7 @@ class Edit(IntEnum):
     ADDED = 2  # other sounds follow it
     SWAPPED = 3  # it was said after the next word
     PRECEDED = 4  # more sounds come before it than a hesitation has; of the first word only
+    CONFUSED = 5  # another word of a small set was said in its place
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,12 @@ def _extended(scores: np.ndarray, state: np.ndarray, least: int) -> np.ndarray:
     return result
 
 
+def _after_word(scores: np.ndarray, word: np.ndarray, pause: np.ndarray) -> np.ndarray:
+    for state in word:
+        scores = _extended(scores, state, 1)
+    return _extended(scores, pause, 0)
+
+
 def _sweep(start: np.ndarray, words: Sequence[np.ndarray], pause: np.ndarray) -> np.ndarray:
     """[words + 1, 2, frames + 1] the best score of the first n words up to each boundary.
 
@@ -57,22 +64,24 @@ def _sweep(start: np.ndarray, words: Sequence[np.ndarray], pause: np.ndarray) ->
     found = [np.stack([start, np.full_like(start, -np.inf)])]
     scores = found[0]
     for word in words:
-        for state in word:
-            scores = _extended(scores, state, 1)
-        found.append(_extended(scores, pause, 0))
+        found.append(_after_word(scores, word, pause))
         scores = np.stack([found[-1][0], found[-2][0]])
     return np.array(found)
 
 
 def _piece_margins(
-    words: Sequence[np.ndarray], silence: np.ndarray, speech: np.ndarray, lead_in: int
+    words: Sequence[np.ndarray],
+    substitutes: Sequence[tuple[np.ndarray, np.ndarray]],
+    silence: np.ndarray,
+    speech: np.ndarray,
+    lead_in: int,
 ) -> Margins:
-    """From log likelihoods: [states, frames] for each word, and [frames] for the other two."""
+    """From log likelihoods: [states, frames] for each word, and [frames] for the last two."""
     pause, any_sound = _sums(silence), _sums(speech)
     hesitant = _sums(np.append(np.maximum(silence, ANY_SOUND)[:lead_in], silence[lead_in:]))
     forwards = _sweep(hesitant, [_sums(word) for word in words], pause)
-    mirrored, pause = [_sums(word[::-1, ::-1]) for word in words[::-1]], _sums(silence[::-1])
-    backwards = _sweep(pause, mirrored, pause)[::-1, :, ::-1]
+    mirrored, last = [_sums(word[::-1, ::-1]) for word in words[::-1]], _sums(silence[::-1])
+    backwards = _sweep(last, mirrored, last)[::-1, :, ::-1]
     before, after = forwards[:, 0], backwards[:, 0]
     with_other_word = _extended(before, any_sound, _LEAST_WORD_FRAMES)
     scores = np.full((len(words), len(Edit)), -np.inf)
@@ -81,13 +90,22 @@ def _piece_margins(
     scores[:, Edit.ADDED] = (with_other_word[1:] + after[1:]).max(axis=1)
     scores[:-1, Edit.SWAPPED] = (forwards[2:, 1] + backwards[:-2, 1]).max(axis=1)
     scores[0, Edit.PRECEDED] = (with_other_word[0] + after[0])[lead_in:].max()
+    for word, places in substitutes:
+        fit = (_after_word(before[:-1], _sums(word), pause) + after[1:]).max(axis=1)
+        scores[places, Edit.CONFUSED] = np.maximum(scores[:, Edit.CONFUSED], fit)[places]
     return Margins(scores - before[-1, -1], float(before[-1, -1] - after[0, 0]))
 
 
 def margins(
-    posteriors: FramePosteriors, states: Sequence[np.ndarray], word_frames: np.ndarray
+    posteriors: FramePosteriors,
+    states: Sequence[np.ndarray],
+    word_frames: np.ndarray,
+    substitutes: Sequence[tuple[np.ndarray, np.ndarray]] = (),
 ) -> Margins:
-    """`states` holds each word's pdfs, and `word_frames` [words, 2] where Kaldi put it."""
+    """`states` holds each word's pdfs, and `word_frames` [words, 2] where Kaldi put it.
+
+    A substitute is another word's pdfs, and [words] whose place it may take.
+    """
     steps = posteriors.step_log_likelihoods
     quiet = np.logaddexp.reduce(steps[:, :SILENCE_STATES], axis=1)
     silence = posteriors.each_frame(np.minimum(quiet, 0))
@@ -101,6 +119,7 @@ def margins(
         rows = posteriors.log_likelihoods[frames]
         found = _piece_margins(
             [rows[:, pdfs].T.astype(np.float64) for pdfs in states[low:high]],
+            [(rows[:, pdfs].T.astype(np.float64), may[low:high]) for pdfs, may in substitutes],
             silence[frames],
             speech[frames],
             0 if first else min(posteriors.lead_in, len(rows)),

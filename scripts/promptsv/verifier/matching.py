@@ -24,7 +24,7 @@ def match_text(models: Models, session: Session, static: np.ndarray, text: str) 
     alignment = session.align(pronunciations, posteriors.log_likelihoods)
     if alignment is None:
         return None
-    found = evidence(models.hmm, posteriors, pronunciations, alignment)
+    found = evidence(models.hmm, posteriors, pronunciations, alignment, models.text.digits)
     frames = posteriors.times[found.word_frames - [0, 1]] + [0, 1]
     times, scores = (frames / FRAMES_PER_SECOND).tolist(), 0 - found.word_gaps
     words = zip(models.lexicon.words(text), times, scores.tolist(), strict=True)

@@ -55,7 +55,10 @@ def test_margins_are_those_of_a_search_of_each_rival(seed, count, steps):
         expected[n, Edit.ADDED] = viterbi(posteriors, [*before, word, None, *after])
         if after:
             expected[n, Edit.SWAPPED] = viterbi(posteriors, [*before, after[0], word, *after[1:]])
-    found = margins(posteriors, words, np.zeros((count, 2), int))
+    other, may = np.array([5, 9]), rng.random(count) < 0.7
+    for n in np.flatnonzero(may):
+        expected[n, Edit.CONFUSED] = viterbi(posteriors, [*words[:n], other, *words[n + 1 :]])
+    found = margins(posteriors, words, np.zeros((count, 2), int), [(other, may)])
     np.testing.assert_allclose(found.edits, expected - viterbi(posteriors, words), atol=1e-6)
 
 

@@ -1,0 +1,62 @@
+"""The digits as each other's rivals. They are short and alike, so "any sounds" hardly tells."""
+
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kaldi_local.graphs import compile_prompts
+from kaldi_local.model import Hmm
+from kaldi_local.phones import SILENCE_STATES, Pronunciations
+from kaldi_local.search import align
+from promptsv.inputs.lexicon import Lexicon
+from promptsv.pronouncing import pronounce
+
+_UNLIKELY = -100
+
+
+@dataclass(frozen=True)
+class Digit:
+    """One pronunciation of a digit, and its states between two silences."""
+
+    phones: list[str]
+    pdfs: list[int]
+
+    STORED_AS = ("phones", "pdfs")
+
+
+def spoken_states(hmm: Hmm, alignment: np.ndarray) -> np.ndarray:
+    """The pdf of each speech state that an alignment passes. A state's step has an even id."""
+    return hmm.pdf_of[alignment[hmm.is_voiced[alignment] & (alignment % 2 == 0)]]
+
+
+def digit_states(hmm: Hmm, lexicon: Lexicon) -> list[Digit]:
+    """Kaldi finds the states, in likelihoods that leave just one frame for each."""
+    known = [numeral for numeral in string.digits if not lexicon.faults(numeral)]
+    ways = [list(way) for numeral in known for way in pronounce(lexicon, numeral)[0]]
+    if lexicon.whole_word or not ways:  # With whole words, "any sounds" are those of the digits.
+        return []
+    graphs = list(compile_prompts(hmm, [[[way]] for way in ways]))
+
+    def likelihoods(n: int) -> np.ndarray:
+        result = np.zeros((len(ways[n]) * hmm.phones.states, hmm.pdf_of.max() + 1))
+        silence = np.full((SILENCE_STATES, result.shape[1]), _UNLIKELY)
+        silence[:, :SILENCE_STATES] = 0
+        return np.vstack([silence, result, silence])
+
+    return [
+        Digit(ways[found.item], spoken_states(hmm, found.alignment).tolist())
+        for found in align(hmm, range(len(ways)), graphs.__getitem__, likelihoods, -_UNLIKELY)
+        if found.alignment is not None
+    ]
+
+
+def other_digits(
+    digits: Sequence[Digit], prompt: Pronunciations
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For a prompt of digits: each digit's pdfs, and [words] where the prompt has another."""
+    same = np.array([[digit.phones in map(list, word) for word in prompt] for digit in digits])
+    if not digits or not same.any(axis=0).all():
+        return []
+    return [(np.array(digit.pdfs), ~own) for digit, own in zip(digits, same, strict=True)]
