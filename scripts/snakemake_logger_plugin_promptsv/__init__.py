@@ -24,7 +24,8 @@ class LogHandler(LogHandlerBase):
         self._stream = sys.stdout if asked.stdout else sys.stderr
         self._total = 0
         self._started: dict[int, str] = {}
-        self._failed: dict[int, list[Path]] = {}
+        self._unfinished: dict[int, list[Path]] = {}  # their logs
+        self._failed: set[int] = set()
         self._remarks: list[str] = []  # shown if no job starts
         self._errors: list[str] = []  # shown if no failed job explains them
         logging.raiseExceptions = False  # A full disk would give a traceback for each log line.
@@ -32,20 +33,23 @@ class LogHandler(LogHandlerBase):
     def emit(self, record: Any) -> None:
         line, event = "", getattr(record, "event", None)
         match event:
-            case LogEvent.RUN_INFO | LogEvent.PROGRESS:
-                self._total = getattr(record, "total", 0) or getattr(record, "stats", {}).get(
-                    "total", 0
-                )
+            case LogEvent.RUN_INFO:
+                self._total = getattr(record, "stats", {}).get("total", self._total)
+            case LogEvent.PROGRESS:
+                self._total = record.total
+                if record.done == record.total:
+                    self._errors.clear()  # Retries have mended them.
             case LogEvent.JOB_INFO:
                 values = [v for k, v in record.wildcards.items() if k != "background"]
                 self._started[record.jobid] = " ".join([record.rule_name, *values])
+                self._unfinished[record.jobid] = [Path(log).absolute() for log in record.log]
                 count = len(self._started)
                 line = f"[{count}/{max(count, self._total)}] {self._started[record.jobid]}"
             case LogEvent.JOB_ERROR:
-                self._failed[record.jobid] = [Path(log).absolute() for log in record.log]
+                self._failed.add(record.jobid)
                 line = f"{self._started.get(record.jobid, record.rule_name)} failed"
             case LogEvent.JOB_FINISHED:
-                self._failed.pop(record.job_id, None)
+                self._unfinished.pop(record.job_id, None)
             case _ if self._is_calm and record.levelno >= logging.ERROR:
                 self._errors.append(self.format(record))
             case _ if record.levelno == logging.WARNING:
@@ -58,16 +62,16 @@ class LogHandler(LogHandlerBase):
     def close(self) -> None:
         """Many shards that fail alike give their message once."""
         causes: dict[str, str] = {}
-        for job, logs in self._failed.items():
-            name = self._started.get(job, "a job")
+        for job, logs in {} if self.common_settings.dryrun else self._unfinished.items():
+            name = self._started[job]
             unknown = f"{name} was killed, perhaps for lack of memory, or could not write its log."
-            causes.setdefault(
-                _logged_error(logs) or unknown, "".join(f"\nThe log is {log}" for log in logs)
-            )
+            # A job that a cluster has forgotten fails with no event, for its missing outputs.
+            if cause := _logged_error(logs) or unknown * (job in self._failed):
+                causes.setdefault(cause, "".join(f"\nThe log is {log}" for log in logs))
         reports = [f"\n{ERROR_MARK}{cause}{places}" for cause, places in causes.items()]
         for text in reports or self._errors or ([] if self._started else self._remarks):
             print(text, file=sys.stderr, flush=True)
-        self._failed, self._errors, self._remarks = {}, [], []
+        self._unfinished, self._errors, self._remarks = {}, [], []
         super().close()
 
 

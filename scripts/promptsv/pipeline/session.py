@@ -6,6 +6,7 @@ results folder, the records are the same from wherever, and by whichever command
 
 import os
 import pickle
+import platform
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from typing import Any, Self
 from promptsv.errors import PromptsvError
 from promptsv.job_files import update_file
 from promptsv.pipeline import ERROR_MARK, lock
-from promptsv.pipeline.config import Config, load_config
+from promptsv.pipeline.config import ROOT, Config, load_config
 from promptsv.pipeline.ownership import make_run_folder
 from promptsv.pipeline.publishing import MADE, PUBLISHED_FOLDERS
 from promptsv.pipeline.snapshot import stored
@@ -57,6 +58,10 @@ class Session:
         if is_job:
             os.chdir(results)
             lock.join()
+            # numba's cache has no lock, and nodes may have different processors.
+            os.environ["NUMBA_CACHE_DIR"] = str(
+                results / lock.RUN_FOLDER / "numba" / platform.node()
+            )
             return cls(stored(_CONFIG), started_in, is_job, False)
         make_run_folder(results)
         os.environ[_RESULTS_VARIABLE] = str(results.absolute())
@@ -64,6 +69,7 @@ class Session:
         has_lock = not any(_RUNS_NO_JOB.fullmatch(a) for a in sys.argv[1:] if a != "--debug-dag")
         if has_lock:
             lock.claim()
+            os.environ["PATH"] = f"{ROOT / 'workflow/profiles/slurm/bin'}:{os.environ['PATH']}"
             update_file(_CONFIG, pickle.dumps(config))
         if not Path(RECORDS).exists():
             Path(RECORDS).parent.mkdir(exist_ok=True)

@@ -7,9 +7,9 @@ local-cores: 2
 retries: 2
 # Seconds to wait for a finished job's files to appear on a shared disk.
 latency-wait: 120
-# Without accounting there is no sacct, and Snakemake would wait for ever.
-slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
+# squeue forgets finished jobs. bin/sacct answers even on a cluster without accounting.
+slurm-status-command: sacct
+slurm-init-seconds-before-status-checks: 10
 
 # Many clusters ask for these:
 # default-resources:
