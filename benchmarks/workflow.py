@@ -1,11 +1,11 @@
-"""Wall time of planning, of replotting, and of the demo on one core and on two."""
+"""CPU time of planning. Wall time of replotting, and of the demo on one core and on two."""
 
 import os
 import tempfile
 from pathlib import Path
 
 from benchmarks.evaluate import passphrase_grid
-from benchmarks.timing import run_seconds
+from benchmarks.timing import run_seconds, timed
 from promptsv.corpora.writing import trials_path, write_data_dir, write_enrollments
 from promptsv.inputs.clip import Clip
 from promptsv.inputs.dataset import Utterance
@@ -14,7 +14,7 @@ from tests.running import snakemake
 
 
 def write_empty_recordings(dataset, trials, recordings):
-    """A dataset that can be planned but not run: planning opens no recording."""
+    """A dataset that can be planned but not run: planning only hashes the recordings."""
     (dataset / "wav").mkdir(parents=True)
 
     def recorded(names):
@@ -33,14 +33,15 @@ def write_empty_recordings(dataset, trials, recordings):
 
 def pretend_finished(folder, settings):
     """Empty files stand in for the results, since planning opens none of those either."""
+    snakemake(folder, settings, "--touch", "--no-hooks", "checks", check=False)  # claims the folder
     for target in ("checks", "all"):
         plan = snakemake(folder, settings, "--dry-run", target).stdout.splitlines()
         lines = (line.removeprefix("    output: ") for line in plan if "    output: " in line)
-        outputs = [folder / name for line in lines for name in line.split(", ")]
+        outputs = [folder / "results" / name for line in lines for name in line.split(", ")]
         for path in outputs:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch() if path.suffix else path.mkdir(exist_ok=True)
-        snakemake(folder, settings, "--touch", "--no-hooks", target)
+            path.touch() if "." in path.name else path.mkdir(exist_ok=True)
+        snakemake(folder, settings, "--touch", "--forceall", "--no-hooks", target)
     return len(outputs)
 
 
@@ -54,8 +55,12 @@ def measure_planning(folder, trials, recordings=10_000):
         not in snakemake(folder, settings, "--no-hooks", "scores", "plots").stdout
     ):
         raise RuntimeError("The run is not up to date.")
-    best = min(run_seconds(folder, settings, "--dry-run") for _ in range(3))
-    return {"recordings": recordings, "trials": len(trials), "files": files, "seconds": best}
+    seconds = {}
+    for attempt in range(3):
+        with timed(seconds, attempt):
+            snakemake(folder, settings, "--dry-run")
+    best = min(seconds.values())
+    return {"recordings": recordings, "trials": len(trials), "files": files, "cpu_seconds": best}
 
 
 def measure_runs(folder, settings):

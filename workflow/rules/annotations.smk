@@ -26,8 +26,8 @@ rule export_alignments:
     benchmark:
         DATASET + "/logs/exported-alignments/{list}/{model}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         code=plan.version("export_alignments"),
     script:
@@ -47,8 +47,8 @@ rule export_decodings:
     benchmark:
         DATASET + "/logs/exported-decodings/{model}.tsv"
     resources:
-        mem_mb=1500,
-        runtime=request(10, recordings=8),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshots=lambda w: [
             f"{owner}/snapshot.pickle".format(**plan.implied(w)) for owner in (BACKGROUND, WORK)

@@ -37,8 +37,8 @@ checkpoint import_corpus:
         SHARED + "/logs/corpora/{corpus}.tsv"
     priority: 2
     resources:
-        mem_mb=1500,
-        runtime=60,
+        mem_mb=request(2000),
+        runtime=request(60),
     params:
         source=lambda w: plan.corpora[w.corpus],
         files=corpus_files,
@@ -60,8 +60,8 @@ checkpoint check:
     priority: 2
     threads: 2
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, recordings=2, trials=2),
+        mem_mb=request(1000, recordings=5, trials=300),
+        runtime=request(10, recordings=0.02, trials=0.1),
     params:
         dataset=plan.check_settings,
         least_speakers=least_speakers,
@@ -85,8 +85,8 @@ rule lexicon:
         BACKGROUND + "/logs/lexicon.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=10,
+        mem_mb=request(1000, recordings=2),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         transcripts=lambda w: plan.background(w).transcripts,
@@ -109,8 +109,8 @@ rule prepare_trials:
         DATASET + "/logs/trials/{list}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, trials=2),
+        mem_mb=request(1000, trials=300),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         stamp=lambda w: plan.dataset(w).lists[w.list].stamp,

@@ -58,8 +58,8 @@ rule summarise_list:
     benchmark:
         DATASET + "/logs/summaries/{list}.tsv"
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, trials=2),
+        mem_mb=request(1000, trials=500),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         speakers=lambda w: plan.dataset(w).speakers,
@@ -82,8 +82,8 @@ rule tabulate:
     benchmark:
         DATASET + "/logs/metrics.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         synthetic=lambda w: plan.dataset(w).synthetic,
         tables=config["tables"],
@@ -104,8 +104,8 @@ rule plot_det:
     benchmark:
         DATASET + "/logs/det.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         plots=config["plots"],
         labels=config["labels"],
@@ -132,8 +132,8 @@ rule write_report:
     benchmark:
         DATASET + "/logs/report.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         config=lambda w: outcome.own_settings(plan, w),

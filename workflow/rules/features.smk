@@ -10,8 +10,8 @@ rule sample_rate:
         BACKGROUND + "/logs/rate.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=10,
+        mem_mb=request(1000, recordings=2),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         audio=lambda w: plan.background(w).audio,
@@ -33,8 +33,8 @@ rule background_features:
         BACKGROUND + "/logs/features/{front_end}/{background_shard}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],
@@ -56,8 +56,8 @@ rule eval_features:
     benchmark:
         DATASET + "/logs/features/{front_end}/{eval_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         shard=lambda w: plan.dataset(w).shards[int(w.eval_shard)],
@@ -80,8 +80,8 @@ rule degraded_features:
         BACKGROUND + "/logs/degraded/{front_end}/{background_shard}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],

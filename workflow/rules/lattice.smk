@@ -16,8 +16,8 @@ rule compile_lattice_loop:
         BACKGROUND + "/logs/lattice-loops/{model}.tsv"
     priority: 1
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         loop=loop_settings,
@@ -41,8 +41,8 @@ rule generate_lattices:
     benchmark:
         DATASET + "/logs/lattices/{model}/{eval_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10, input_mb=0.04),
     params:
         beam=config["search"]["decode_beam"],
         max_active=config["search"]["lattice_max_active"],
@@ -69,8 +69,8 @@ rule train_gmm:
         BACKGROUND + "/logs/gmms/{gmm}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000, input_mb=2, most=2500),
+        runtime=request(10, input_mb=0.05, most=60),
     params:
         gmm=lambda w: without(config["gmms"][w.gmm], "tau"),
         code=plan.version("train_gmm"),
@@ -90,8 +90,8 @@ rule enroll_gmm:
     benchmark:
         DATASET + "/logs/gmm-speakers/{gmm}/{speaker_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],

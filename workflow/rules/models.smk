@@ -28,6 +28,12 @@ def frame_labels(wildcards):
     }
 
 
+def training_minutes(wildcards, input, attempt):
+    """Models that grow with the background take longer for each hour of it."""
+    grows = config["models"][wildcards.model]["state_gaussians"]
+    return request(10, input_mb=0.04 if grows else 0.006)(wildcards, input, attempt)
+
+
 rule train_hmm:
     """Viterbi training of a background model, with tree tying for triphones.
 
@@ -48,8 +54,8 @@ rule train_hmm:
     priority: 1
     threads: training_threads(8)
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000, input_mb=0.5),
+        runtime=training_minutes,
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         transcripts=lambda w: plan.background(w).transcripts,
@@ -73,8 +79,8 @@ rule import_hmm:
         model="|".join(map(re.escape, KALDI_MODELS)) or "(?!)",
     priority: 1
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         folders=lambda w: config["models"][w.model]["kaldi"],
         digests=lambda w: config["models"][w.model]["digests"],
@@ -96,8 +102,8 @@ rule export_hmm:
     benchmark:
         DATASET + "/logs/kaldi/{model}.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         front_end=lambda w: config["front_ends"][config["models"][w.model]["front_end"]],
         code=plan.version("export_hmm"),
@@ -124,8 +130,8 @@ rule enroll:
     benchmark:
         DATASET + "/logs/speakers/{model}/{adaptation}/{speaker_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],

@@ -13,8 +13,8 @@ rule match_outside_scores:
         DATASET + "/logs/outside/{list}/{system}.tsv"
     priority: 2  # A faulty file should not wait for the training.
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, trials=2),
+        mem_mb=request(1000, trials=500),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         file=lambda w: outside_file(plan, w),
@@ -41,8 +41,8 @@ rule fit_fusion:
     benchmark:
         DATASET + "/logs/fitted/{list}/{system}.tsv"
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, trials=2),
+        mem_mb=request(1000, trials=500),
+        runtime=request(10),
     params:
         development=lambda w: config["systems"][w.system]["development"],
         speakers=lambda w: [plan.dataset(each).speakers for each in (w, development(plan, w))],

@@ -50,8 +50,8 @@ rule score:
     benchmark:
         DATASET + "/logs/shard-scores/{list}/{system}/{trial_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000, trials=1500),
+        runtime=request(10),
     params:
         system=system_settings,
         code=lambda w: plan.version("score", methods.module_name(system_settings(w)["scoring"])),
@@ -73,8 +73,8 @@ rule gather_scores:
     benchmark:
         DATASET + "/logs/scores/{list}/{system}.tsv"
     resources:
-        mem_mb=request(1500, recordings=5, trials=500),
-        runtime=request(10, trials=2),
+        mem_mb=request(1000, trials=300),
+        runtime=request(10),
     params:
         # A param that takes `output` is only passed on, and causes no rerun.
         basis=lambda w, output: outcome.score_basis(plan, w),

@@ -11,8 +11,8 @@ rule compile_loop:
         BACKGROUND + "/logs/loops/{model}.tsv"
     priority: 1
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         loop=loop_settings,
@@ -37,8 +37,8 @@ rule compile_prompts:
     benchmark:
         DATASET + "/logs/graphs/{list}/{model}/{search}.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         code=plan.version("compile_prompts"),
     script:
@@ -59,8 +59,8 @@ rule align:
     benchmark:
         DATASET + "/logs/alignments/{list}/{model}/{trial_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000, trials=1500),
+        runtime=request(10),
     params:
         beam=config["search"]["align_beam"],
         code=plan.version("align"),
@@ -83,8 +83,8 @@ rule align_speakers:
     benchmark:
         DATASET + "/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=800),
+        mem_mb=request(1000, trials=1500),
+        runtime=request(10, trials=150),
     params:
         beam=config["search"]["align_beam"],
         code=plan.version("align_speakers"),
@@ -105,8 +105,8 @@ rule decode:
     benchmark:
         DATASET + "/logs/decodings/{model}/{eval_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10, input_mb=0.04),
     params:
         decoding=DECODING,
         code=plan.version("decode"),

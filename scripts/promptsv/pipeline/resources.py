@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from promptsv.pipeline.plan import Plan, Wildcards
@@ -39,14 +38,10 @@ def request(
     def amount(wildcards: Wildcards, input: Any, attempt: int) -> int:
         size = _job_size(plan, dict(wildcards.items())) if recordings or trials else (0, 0)
         work = recordings * size[0] / 1e3 + trials * size[1] / 1e6
-        work += input_mb * sum(_megabytes(path) for path in input) if input_mb else 0
+        work += input_mb * input.size_mb if input_mb else 0
         return math.ceil(min(least + work, most)) * 2 ** (attempt - 1)
 
     return amount
-
-
-def _megabytes(path: str) -> float:
-    return Path(path).stat().st_size / 1e6 if Path(path).is_file() else 0
 
 
 def training_threads(plan: Plan, most: int, cores: Callable[[], float]) -> Callable[..., int]:
