@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 _WORDS, _LICENCE = "dictionary.txt.xz", "dictionary.LICENSE"
+_QUICK = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Dictionary:
     @classmethod
     def of(cls, entries: Mapping[str, Iterable[str]], licence: str) -> Self:
         lines = ("\t".join([word, *entries[word]]) for word in sorted(entries))
-        return cls(lzma.compress("\n".join(["", *lines, ""]).encode()), licence)
+        return cls(lzma.compress("\n".join(["", *lines, ""]).encode(), preset=_QUICK), licence)
 
     @cached_property
     def _text(self) -> str:

@@ -1,5 +1,3 @@
-import numpy as np
-
 from promptsv.text.digits import Digit, digit_states, other_digits
 
 
@@ -7,10 +5,10 @@ def test_a_digit_has_each_state_of_its_phones_in_order(hmm_runs):
     run = hmm_runs["sentences"]
     hmm, digits = run.hmm, digit_states(run.hmm, run.lexicon)
     assert digits
+    known = set(zip(hmm.phone_of, hmm.state_of, hmm.pdf_of, strict=True))
     for digit in digits:
-        ids = [np.flatnonzero(hmm.pdf_of == pdf)[-1] for pdf in digit.pdfs]
-        assert hmm.phone_of[ids].tolist() == np.repeat(hmm.phones.numbers(digit.phones), 3).tolist()
-        assert hmm.state_of[ids].tolist() == [0, 1, 2] * len(digit.phones)
+        states = [(phone, n) for phone in hmm.phones.numbers(digit.phones) for n in range(3)]
+        assert {(*state, pdf) for state, pdf in zip(states, digit.pdfs, strict=True)} <= known
 
 
 def test_digits_are_rivals_of_other_digits_and_only_in_a_prompt_of_digits():
