@@ -21,6 +21,14 @@ def workspace(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def campplus():
+    """The speaker embedding of the English verifier. No test downloads it."""
+    if not (path := os.environ.get("PROMPTSV_EMBEDDING")):
+        pytest.skip("set PROMPTSV_EMBEDDING to CAM++ as an ONNX file")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
 def datasets(workspace):
     """Dataset folders by name. Copy one before changing it."""
     from promptsv.corpora import import_corpus
