@@ -1,5 +1,6 @@
 """An optional pretrained speaker embedding: an ONNX model of WeSpeaker or 3D-Speaker."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ class Embedder:
     """Maps `filter_banks` [frames, 80] to an embedding, on one core. Threads may share it."""
 
     def __init__(self, model: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it reports to Microsoft
         import onnxruntime as runtime  # A verifier without an embedding starts sooner.
 
         options = runtime.SessionOptions()
