@@ -60,3 +60,10 @@ def main() -> None:
     except (PromptsvError, KaldiError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except ModuleNotFoundError as error:
+        print(
+            f"error: This command needs the module {error.name}, which is not installed. For more "
+            "than a login, install promptsv again without --no-deps.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
