@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from promptsv.verifier.api import Verifier
     from promptsv.verifier.errors import (
         AlreadyEnrolled,
+        BadInput,
         InvalidChallenge,
         NotEnrolled,
         OtherVerifier,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AlreadyEnrolled",
+    "BadInput",
     "Challenge",
     "Enrollment",
     "InvalidChallenge",

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from kaldi_local.session import Session
-from promptsv.errors import PromptsvError
 from promptsv.inputs.lexicon import Lexicon
 from promptsv.nnet.bands import log_spectrum
 from promptsv.speaker.speech import Representer, Speech
 from promptsv.verifier import quality
+from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.matching import TextMatch, match_text
 from promptsv.verifier.results import Reason
@@ -18,10 +18,10 @@ from promptsv.verifier.results import Reason
 
 def check_text(lexicon: Lexicon, text: str, name: str, most_words: int) -> None:
     if not isinstance(text, str):
-        raise PromptsvError(f"{name} cannot be of type {type(text).__name__}. Pass a string.")
+        raise BadInput(f"{name} cannot be of type {type(text).__name__}. Pass a string.")
     if faults := lexicon.faults(text, most_words):
         what, remedy = faults[0]
-        raise PromptsvError(f"{name} cannot be used: {what}. {remedy}.")
+        raise BadInput(f"{name} cannot be used: {what}. {remedy}.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from kaldi_local.errors import KaldiError
 from kaldi_local.session import Session, SessionPool
 from promptsv.calibration import Threshold
 from promptsv.errors import PromptsvError
+from promptsv.inputs.audio_error import AudioError
 from promptsv.inputs.given_audio import Audio, recordings_in, samples_of
 from promptsv.inputs.limits import MAX_PROMPT_WORDS
 from promptsv.text.evidence import ACOUSTIC_SCALE
@@ -24,6 +25,7 @@ from promptsv.verifier.blas import one_blas_thread
 from promptsv.verifier.challenges import Challenges
 from promptsv.verifier.deciding import Claim, background_threshold, decide
 from promptsv.verifier.enrolling import make_voiceprint
+from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.peer_pool import PeerPool
 from promptsv.verifier.prompts import draw_prompt, prompt_choices
@@ -146,6 +148,11 @@ class Verifier:
             check_text(self._models.lexicon, prompt, "The prompt", MAX_PROMPT_WORDS)
             return self._decide(claim, self._samples(audio), prompt, adapt)
 
+    def is_enrolled(self, name: str) -> bool:
+        """A store that does not exist is an error, so that it cannot switch a login off."""
+        with _own_errors():
+            return self._store.get(Kind.VOICEPRINT.value, checked_name(name)) is not None
+
     def names(self, *, reference: bool = False) -> list[str]:
         """Who is enrolled."""
         with _own_errors():
@@ -195,5 +202,7 @@ def _own_errors() -> Iterator[None]:
     """A login has one kind of error to catch."""
     try:
         yield
+    except AudioError as error:
+        raise BadInput(str(error)) from None
     except (KaldiError, OSError) as error:
         raise PromptsvError(str(error)) from error

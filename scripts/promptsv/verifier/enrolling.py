@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from kaldi_local.session import Session
-from promptsv.errors import PromptsvError
 from promptsv.inputs import limits
 from promptsv.inputs.audio import unusable_reason
 from promptsv.inputs.given_audio import Audio, name_of, samples_of
@@ -14,6 +13,7 @@ from promptsv.speaker.voiceprint import Voiceprint, enroll_voice, parts_of, reco
 from promptsv.unscorable import Unscorable
 from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.deciding import LEAST_SPEECH_SECONDS, peer_notes
+from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.peer_pool import PeerPool
 from promptsv.verifier.prompts import SMALL_VOCABULARY
@@ -59,7 +59,7 @@ def make_voiceprint(
             worst = min(match.words, key=lambda word: word.score)
             notes.append(f"{name} may not match its text, least of all at {worst.word!r}.")
     if faults:
-        raise PromptsvError("\n".join(faults))
+        raise BadInput("\n".join(faults))
 
     by_band = recordings_by_band(speech)
     voiceprint = {b: enroll_voice(models.voice.bands[b], b, used) for b, used in by_band.items()}
@@ -70,7 +70,7 @@ def make_voiceprint(
     shared = band if len(by_band[band]) == len(speech) else Band.NARROW
     parts = [part.row(shared) for part in parts_of(speech)]
     if others := second_voice(models.voice.bands[shared], parts):
-        raise PromptsvError(_two_voices(names, others))
+        raise BadInput(_two_voices(names, others))
     peers = len(pool.compare(own, band, voice).people)
     if own[0] is Kind.VOICEPRINT:
         notes += peer_notes(peers, band)
@@ -97,9 +97,9 @@ def _two_voices(names: Sequence[str], others: Sequence[int]) -> str:
 
 def _check_counts(recordings: int, texts: int) -> None:
     if not 0 < recordings <= MOST_RECORDINGS:
-        raise PromptsvError(f"There are {recordings} recordings. Give 1 to {MOST_RECORDINGS}.")
+        raise BadInput(f"There are {recordings} recordings. Give 1 to {MOST_RECORDINGS}.")
     if texts not in (0, recordings):
-        raise PromptsvError(
+        raise BadInput(
             f"The numbers of recordings ({recordings}) and texts ({texts}) differ. "
             "Give one text for each recording, or none."
         )
@@ -109,7 +109,7 @@ def _judge_amount(seconds: float) -> Iterator[str]:
     advice = f"Add recordings, to {_ADVISED_SECONDS} s of speech or more."
     seconds = round(seconds, 1)
     if seconds < _LEAST_SECONDS:
-        raise PromptsvError(f"{seconds:.1f} s is too little speech for a voiceprint. {advice}")
+        raise BadInput(f"{seconds:.1f} s is too little speech for a voiceprint. {advice}")
     if seconds < _ADVISED_SECONDS:
         yield f"{seconds:.1f} s is too little speech for the best accuracy. {advice}"
 

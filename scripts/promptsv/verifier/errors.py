@@ -3,6 +3,10 @@
 from promptsv.errors import PromptsvError
 
 
+class BadInput(PromptsvError):
+    """A name, text or recording cannot be used. The message is for whoever gave it."""
+
+
 class NotEnrolled(PromptsvError):
     """The store exists, and has no voiceprint of this name."""
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from promptsv.errors import PromptsvError
-from promptsv.verifier.errors import AlreadyEnrolled, NotEnrolled, OtherVerifier
+from promptsv.verifier.errors import AlreadyEnrolled, BadInput, NotEnrolled, OtherVerifier
 from promptsv.verifier.sealed import seal, unseal
 from promptsv.verifier.stores import Store
 
@@ -31,7 +31,7 @@ def checked_name(name: str) -> str:
         and not name.startswith(".")
         and not {"/", "\\"} & set(name)
     ):
-        raise PromptsvError(
+        raise BadInput(
             f"{name!r:.60} cannot be a name. Use printable text of up to {_MOST_NAME_BYTES} bytes, "
             "without slashes, a dot at the start or a space at either end."
         )
