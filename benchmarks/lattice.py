@@ -110,7 +110,7 @@ def print_sweep(trials, scratch):
     finished, search = trials.run, load_config({})["search"]
     hmm, store = finished.hmm("cd"), finished.store()
     keys = [key for key in trials.keys if key in store]
-    widest, pruned, paths = scratch / "widest.ark", scratch / "pruned.ark", scratch / "paths.ark.gz"
+    widest, pruned = scratch / "widest.ark", scratch / "pruned.ark"
     generate_lattices(
         hmm,
         finished.background / "lattice-loops/cd.fst",
@@ -130,18 +130,24 @@ def print_sweep(trials, scratch):
         cells = " | ".join(compared(eers, one_best) for eers in row)
         print(f"  beam {beam}, depth {depth(pruned):.0f}: {cells}", flush=True)
 
-    # What a decoder without errors would be worth. No system may read these transcripts.
-    lexicon = Lexicon.load(finished.background / "lexicon.json")
-    pronounced = pronounce_transcripts(
-        lexicon, ((key, trials.utterances[key].text) for key in keys)
+    print_true_transcripts(trials, scratch)
+
+
+def print_true_transcripts(trials, scratch):
+    """What a decoder without errors would be worth. No system may read these transcripts."""
+    hmm, store, paths = trials.run.hmm("cd"), trials.run.store(), scratch / "paths.ark.gz"
+    lexicon = Lexicon.load(trials.run.background / "lexicon.json")
+    keys, beam = (
+        [key for key in trials.keys if key in store],
+        load_config({})["search"]["align_beam"],
     )
+    pronounced = pronounce_transcripts(lexicon, ((k, trials.utterances[k].text) for k in keys))
     if len(pronounced) == len(keys):
         graphs = dict(zip(pronounced, compile_prompts(hmm, [*pronounced.values()]), strict=True))
-        found = align(
-            hmm, keys, graphs.get, lambda key: hmm.log_likelihoods(store[key]), search["align_beam"]
-        )
+        found = align(hmm, keys, graphs.get, lambda key: hmm.log_likelihoods(store[key]), beam)
         write_alignments(paths, successes(found))
         true = trials.eers(trials.rescored("one-best", {"best_paths": [paths]}))
+        one_best = trials.eers(trials.stored("one-best"))
         print(f"  one-best on the true transcripts: {compared(true, one_best)}")
 
 
