@@ -17,7 +17,7 @@ from promptsv.inputs.trials import TrialType, read_trials
 from tests.hmm_run import HmmRun
 from tests.stock import Stock
 
-SYSTEMS = ["si-alignment", "interpolated"]
+SYSTEMS = ["si-alignment", "interpolated-paper"]  # the equations that stock Kaldi is scored by
 RATE = 16_000
 
 

@@ -12,11 +12,17 @@ datasets:
         path: corpora/RSR2015
         options: {part: all, subset: background}
     units: phones
-    systems: [interpolated, si-alignment] # with and without the decoding score
+    systems: [interpolated-paper, si-alignment] # with and without the decoding score
   reddots-text-independent:
     corpus: reddots
     path: *reddots
     options: {part: 4, enrollment: text-independent}
     background: *background
     units: phones
-    systems: [interpolated]
+    systems: [interpolated-paper]
+tables:
+  hmm-table-3:
+    systems: [interpolated-paper, si-alignment]
+    labels: {interpolated-paper: With decoding score}
+  hmm-table-4:
+    systems: [interpolated-paper]
