@@ -70,7 +70,7 @@ class Visitor:
         return self.wait(lambda: self["prompt"].text)
 
     def say(self, text):
-        """Chromium reads the file whenever the microphone opens, and the meter shows its silent end."""
+        """Chromium reads the file whenever the microphone opens. The meter shows its end."""
         self.prompt()
         self.microphone.write_bytes(spoken(text))
         level, button = self["level"], self["record"]
