@@ -19,7 +19,7 @@ def with_kaldi_models(config: Mapping[str, Any]) -> dict[str, Any]:
             source, own = KaldiModel.of(model["kaldi"]), f"kaldi+{name}"
             try:
                 front_ends[own] = asdict(read_mfcc_conf(source.mfcc_conf))
-                digests = [file_digest(str(path)) for path in source.files()]
+                digests = " ".join(map(file_digest, source.files()))
             except KaldiError as error:
                 raise PromptsvError(str(error)) from None
             cepstra = front_ends[own]["cepstra"]
