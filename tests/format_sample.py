@@ -6,19 +6,22 @@ written again: it stands for the files that users hold.
 
 import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from promptsv import Verifier
 from promptsv.corpora.synthesis import synthesise
 from promptsv.verifier.sealed import FORMAT
+from tests.people import synthetic
 from tests.running import snakemake
 from tests.wrong_answers import RATE
 
 SAMPLES = Path(__file__).parent / "promptsv/verifier/formats"
-_VOICE, _OTHER_VOICE = 20, 21
+_VOICE, _OTHER_VOICE, _REFERENCE_VOICE = 20, 21, 22
 _PROMPT = "four nine two six zero"
 _SIZE = {"background_speakers": 8, "background_recordings": 3, "speakers": 2, "test_recordings": 1}
 _SETTINGS = {
@@ -41,30 +44,31 @@ def observed(sample):
     """The scores that this version gives with a sample's files."""
     with Verifier(sample / "verifier", sample / "store") as verifier:
 
-        def verdict(samples):
-            return verifier.verify("ada", (samples, RATE), _PROMPT)
+        def verdict(samples, rate=RATE):
+            return verifier.verify("ada", (samples, rate), _PROMPT)
 
         formula = verdict(_formula())
         return {
             "formula": [formula.score, formula.voice, formula.text],
+            "narrow formula": verdict(soxr.resample(_formula(), RATE, 8000), 8000).voice,
             "right": verdict(synthesise(_PROMPT, _VOICE)).score,
             "wrong voice": verdict(synthesise(_PROMPT, _OTHER_VOICE)).score,
             "wrong text": verdict(synthesise("one seven three five eight", _VOICE)).score,
         }
 
 
-def main():
-    sample = SAMPLES / str(FORMAT)
+def write_sample(sample):
+    if sample.exists():
+        sys.exit(f"{sample} exists, and stands for files that users hold. Raise FORMAT instead.")
     with tempfile.TemporaryDirectory() as scratch:
         snakemake(Path(scratch), _SETTINGS, "verifiers")
-        shutil.rmtree(sample, ignore_errors=True)
         hidden = shutil.ignore_patterns(".*")
         shutil.copytree(f"{scratch}/results/digits/verifier", sample / "verifier", ignore=hidden)
     with Verifier(sample / "verifier", sample / "store") as verifier:
-        texts = ["0 1 2 3 4 5 6 7 8 9", "5 8 1 9 3 7 0 6 2 4", "9 2 7 4 0 8 3 1 6 5"]
-        verifier.enroll("ada", [(synthesise(text, _VOICE), RATE) for text in texts])
+        verifier.enroll("ada", synthetic(_VOICE))
+        verifier.enroll("bea", synthetic(_REFERENCE_VOICE), reference=True)
     (sample / "scores.json").write_text(json.dumps(observed(sample), indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    main()
+    write_sample(SAMPLES / str(FORMAT))

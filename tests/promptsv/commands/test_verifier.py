@@ -30,7 +30,10 @@ def places(results, people, tmp_path_factory):
     places = ["--verifier", results / "digits/verifier", "--store", store]
     files, texts = people.enrollment(name)
     done = promptsv("enroll", *places, name, *files, *(f"--text={text}" for text in texts))
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert [line[:36] for line in done.stderr.splitlines()] == [
+        "note: The store holds too few other "
+    ]
     return places
 
 
@@ -48,8 +51,20 @@ def test_verify_exits_with_its_decision(places, people):
     rejected = promptsv("verify", *places, name, path, "--prompt", " ".join(backwards), "--json")
     verdict = json.loads(rejected.stdout)
     assert (rejected.returncode, verdict["accepted"], verdict["reason"]) == (1, False, "wrong text")
-    assert verdict["text"] < verdict["threshold"] < verdict["voice"]
+    assert (
+        verdict["text"] < verdict["text_threshold"] < verdict["voice_threshold"] < verdict["voice"]
+    )
     assert [word["word"] for word in verdict["words"]] == backwards
+
+
+def test_a_challenge_can_be_answered_once(places, people):
+    name = people.names[0]
+    id_, prompt = promptsv("challenge", *places, name).stdout.splitlines()
+    answer = "answer", *places, name, people.claims()[0][1], "--challenge", id_, "--json"
+    first, second = promptsv(*answer), promptsv(*answer)
+    assert (first.returncode, second.returncode) == (1, 2)
+    assert [word["word"] for word in json.loads(first.stdout)["words"]] == prompt.split()
+    assert "has been answered" in second.stderr
 
 
 @pytest.mark.parametrize("name", ["nobody", "../elsewhere", "--help"])

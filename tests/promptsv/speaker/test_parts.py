@@ -7,6 +7,7 @@ from scipy.linalg import subspace_angles
 from kaldi_local.features import FrontEnd, extract
 from promptsv.errors import PromptsvError
 from promptsv.speaker.background import chosen_recordings
+from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.eigenchannels import Eigenchannels
 from promptsv.speaker.frames import Statistics
 from promptsv.speaker.subsystems import Embeddings, Supervectors
@@ -83,11 +84,13 @@ def test_warping_gives_the_cepstra_of_a_lower_voice(rate):
 
 
 def test_a_large_background_is_sampled_evenly_and_within_bounds():
-    chosen = chosen_recordings({key: str(key % 1000) for key in range(50_000)})
-    assert Counter(Counter(chosen.values()).values()) == {6: 400}
-    assert len({(key % 1000, number) for key, number in chosen.items()}) == 400
+    chosen = chosen_recordings(
+        {key: str(key % 1000) for key in range(50_000)}, Band.WIDE, 400, 2500
+    )
+    assert Counter(Counter(c.speaker for c in chosen.values()).values()) == {6: 400}
+    assert len({(key % 1000, c.speaker) for key, c in chosen.items()}) == 400
 
 
 def test_too_few_speakers_with_two_recordings_are_refused():
     with pytest.raises(PromptsvError, match=r"needs 4 background speakers .* there are 3"):
-        chosen_recordings(dict(enumerate("aabbccdefg")))
+        chosen_recordings(dict(enumerate("aabbccdefg")), Band.WIDE, 400, 2500)

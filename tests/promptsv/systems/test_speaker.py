@@ -5,15 +5,17 @@ import shutil
 import numpy as np
 import pytest
 
-from kaldi_local.features import FrontEnd, extract
+from kaldi_local.features import extract
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.metrics import eer
-from promptsv.inputs.audio import conform, read_audio
+from promptsv.inputs.audio import read_audio
 from promptsv.inputs.dataset import read_data_dir, read_enrollments, trial_lists
 from promptsv.inputs.trials import TrialType, read_trials
-from promptsv.job_files import read_json
-from promptsv.speaker.embedding import FILTER_BANKS, Embedder
+from promptsv.speaker.bandwidth import Band
+from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.model import SpeakerModel
+from promptsv.speaker.speech import Representer, Speech
+from promptsv.speaker.voiceprint import enroll_voice
 from promptsv.systems.speaker import _blocks
 from tests.onnx_model import write_onnx
 from tests.running import snakemake
@@ -44,36 +46,36 @@ def test_unseen_voices_are_told_apart_with_calibrated_scores(run, folder):
     imposters = llrs[trials.of_type(TrialType.IMPOSTER_CORRECT)]
     assert eer(targets, imposters) < 0.1
     assert np.median(imposters) < 0 < np.median(targets)
-    assert np.mean(imposters > SpeakerModel.load(folder).imposters.threshold(0.05).llr) <= 0.1
+    assert np.mean(imposters > SpeakerModel.load(folder).wide.imposters.threshold(0.05).llr) <= 0.1
 
 
 def test_one_trial_from_its_audio_alone_has_the_score_of_the_pipeline(run, folder, datasets):
     shared, trials, llrs = run
-    model, embed = SpeakerModel.load(folder), Embedder(shared / "embedding.onnx")
-    rate = read_json(folder.parents[1] / "rate.json")
+    model, embedder = SpeakerModel.load(folder), Embedder(next(shared.glob("embeddings/*.onnx")))
     clips = {u.id: u.clip for u in read_data_dir(datasets["digits"] / "eval")}
 
-    def represent(name):
-        samples = read_audio(clips[name], rate)
-        ((_, static),) = extract(FrontEnd(rate, 80, 60), [(0, samples)])
-        ((_, banks),) = extract(FILTER_BANKS, [(0, conform(samples, rate, FILTER_BANKS.rate))])
-        return model.represent(static, embed(banks))
+    def features(front_end, samples):
+        return next(static for _, static in list(extract(front_end, [(0, samples)])))
+
+    def speech(name):
+        return Speech(Representer(model, embedder, features), read_audio(clips[name], model.rate))
 
     claimed, test, _ = trials.names(len(trials) - 1)
-    voiceprint = model.enroll(list(map(represent, read_enrollments(datasets["digits"])[claimed])))
-    assert model.score([voiceprint], [represent(test)]).item() == pytest.approx(llrs[-1], abs=1e-3)
+    enrolled = list(map(speech, read_enrollments(datasets["digits"])[claimed]))
+    voice, row = enroll_voice(model.wide, Band.WIDE, enrolled), speech(test).row(Band.WIDE)
+    assert model.wide.score([voice], [row]).item() == pytest.approx(llrs[-1], abs=1e-3)
 
 
 @pytest.mark.parametrize("frames", [1, 300])
 def test_featureless_input_gets_a_finite_score(folder, frames):
-    model = SpeakerModel.load(folder)
+    model = SpeakerModel.load(folder).wide
     row = model.represent(np.zeros((frames, 60), np.float32), np.zeros(80, np.float32))
-    assert np.isfinite(model.score([model.enroll([row])], [row])).all()
+    assert np.isfinite(model.score([model.subsystems.enroll([row])], [row])).all()
 
 
 def test_a_model_trained_with_an_embedding_does_not_score_without_it(folder):
     with pytest.raises(PromptsvError, match="needs the embedding"):
-        SpeakerModel.load(folder).represent(np.zeros((100, 60), np.float32))
+        SpeakerModel.load(folder).wide.represent(np.zeros((100, 60), np.float32))
 
 
 @pytest.mark.parametrize("name", ["model.json", "frames.sorter.network.0.npy"])

@@ -1,7 +1,11 @@
+import shutil
+
 import pytest
 
 from promptsv import Verifier
-from tests.people import People
+from tests.people import People, synthetic
+
+REFERENCE_VOICES = range(30, 39)
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +19,19 @@ def people(datasets):
 
 
 @pytest.fixture(scope="session")
-def store(folder, people, tmp_path_factory):
-    """With everybody enrolled. Read only."""
-    store = tmp_path_factory.mktemp("store")
+def references(folder, tmp_path_factory):
+    """A store with enough peers, and no one who can log in. Read only."""
+    store = tmp_path_factory.mktemp("references")
+    with Verifier(folder, store) as verifier:
+        for voice in REFERENCE_VOICES:
+            verifier.enroll(f"voice {voice}", synthetic(voice), reference=True)
+    return store
+
+
+@pytest.fixture(scope="session")
+def store(folder, people, references, tmp_path_factory):
+    """With everybody enrolled too. Read only."""
+    store = shutil.copytree(references, tmp_path_factory.mktemp("people") / "store")
     with Verifier(folder, store) as verifier:
         for name in people.names:
             verifier.enroll(name, *people.enrollment(name))
@@ -31,7 +45,24 @@ def verifier(folder, store):
 
 
 @pytest.fixture
+def own_store(store, tmp_path):
+    return shutil.copytree(store, tmp_path / "own")
+
+
+@pytest.fixture
+def full(folder, own_store):
+    """A verifier with a copy of that store."""
+    with Verifier(folder, own_store) as verifier:
+        yield verifier
+
+
+@pytest.fixture
 def empty(folder, tmp_path):
     """A verifier with a store of its own."""
     with Verifier(folder, tmp_path / "store") as verifier:
         yield verifier
+
+
+@pytest.fixture
+def claim(people):
+    return people.claims("target-correct")[0]

@@ -7,6 +7,7 @@ import soundfile
 from promptsv import AlreadyEnrolled, PromptsvError
 from promptsv.corpora.synthesis import synthesise
 from promptsv.inputs.dataset import read_data_dir
+from tests.people import synthetic
 from tests.wrong_answers import RATE, without_speech
 
 
@@ -15,26 +16,38 @@ def recorded(people):
     return people.enrollment(people.names[0])
 
 
-def test_texts_check_the_recordings_and_change_no_score(empty, recorded, people):
-    assert empty.enroll("with", *recorded).notes == ()
-    empty.enroll("without", [soundfile.read(path) for path in recorded[0]])
+def test_texts_check_the_recordings_and_change_no_score(full, recorded, people):
+    assert full.enroll("with", *recorded).notes == ()
+    full.enroll("without", [soundfile.read(path) for path in recorded[0]])
     _, *answer = people.claims("target-correct")[0]
-    assert empty.verify("with", *answer) == empty.verify("without", *answer)
+    assert full.verify("with", *answer) == full.verify("without", *answer)
 
 
 def test_little_speech_and_unsaid_digits_are_noted(empty):
     text = "zero one two three four five six seven zero one"
     enrollment = empty.enroll("ada", (synthesise(text, 12), RATE), text)
-    *_, little, unsaid = enrollment.notes
+    *_, little, unsaid, _peers = enrollment.notes
     assert f"{enrollment.speech_seconds:.1f} s is too little speech" in little
     assert "never said: eight, nine." in unsaid
 
 
-def test_a_background_speaker_is_refused(empty, datasets):
-    background = read_data_dir(datasets["digits"] / "background")
-    own = [u.clip.path for u in background if u.speaker == background[0].speaker]
-    with pytest.raises(PromptsvError, match="background speakers"):
-        empty.enroll("ada", own)
+def test_a_background_speaker_logs_in_like_anyone_else(full, datasets):
+    background, accepted = read_data_dir(datasets["digits"] / "background"), []
+    for speaker in sorted({u.speaker for u in background})[:3]:
+        own = [u for u in background if u.speaker == speaker]
+        full.enroll(speaker, [u.clip.path for u in own[:3]])
+        accepted += [bool(full.verify(speaker, u.clip.path, u.text)) for u in own[3:6]]
+    assert len(accepted) == 9
+    assert all(accepted)
+
+
+@pytest.mark.parametrize(("first", "second"), [(12, 14), (20, 21), (22, 26)])
+def test_recordings_of_two_people_are_refused(empty, first, second):
+    with pytest.raises(PromptsvError, match="one person. Unlike the rest: recording 2"):
+        empty.enroll("ada", [synthetic(first)[0], synthetic(second)[1], synthetic(first)[2]])
+    joined = np.concatenate([synthetic(voice)[0][0] for voice in (first, second)])
+    with pytest.raises(PromptsvError, match="two halves of recording 1"):
+        empty.enroll("ada", (joined, RATE))
     assert empty.names() == []
 
 
@@ -52,7 +65,7 @@ def test_each_recording_that_does_not_match_its_text_is_named(empty, recorded):
     assert empty.names() == []
 
 
-@pytest.mark.parametrize("kind", ["silence", "white noise", "tone"])
+@pytest.mark.parametrize("kind", ["silence", "white noise", "tone", "noise bursts", "buzzes"])
 def test_a_recording_without_speech_is_refused(empty, recorded, kind):
     sound = without_speech(np.random.default_rng(0))[kind]
     with pytest.raises(PromptsvError, match="recording 4 holds no speech"):

@@ -4,9 +4,9 @@ import shutil
 import numpy as np
 import pytest
 
-from promptsv import PromptsvError, Verifier
+from promptsv import OtherVerifier, PromptsvError, Verifier
 from promptsv.verifier.folder import MANIFEST, read_manifest
-from tests.format_sample import SAMPLES, observed
+from tests.format_sample import SAMPLES, observed, write_sample
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_any_changed_or_missing_file_is_named(copy, store):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"format": 1', '"format": 99', "format 99.*Upgrade"), ("16000", "8000", "is damaged")],
+    [('"format": 2', '"format": 99', "format 99.*Upgrade"), ("16000", "8000", "is damaged")],
 )
 def test_a_newer_or_edited_manifest_is_refused(copy, store, old, new, message):
     (copy / MANIFEST).write_text((copy / MANIFEST).read_text().replace(old, new))
@@ -57,7 +57,7 @@ def test_a_newer_or_edited_manifest_is_refused(copy, store, old, new, message):
 
 
 def test_a_voiceprint_of_another_verifier_is_refused(store, people):
-    with pytest.raises(PromptsvError, match="made by another verifier"):
+    with pytest.raises(OtherVerifier, match="made by another verifier"):
         Verifier(SAMPLES / "1/verifier", store).verify(*people.claims()[0])
 
 
@@ -65,5 +65,12 @@ def test_a_voiceprint_of_another_verifier_is_refused(store, people):
 def test_each_format_still_opens_and_scores_as_it_did(sample):
     then, now = json.loads((sample / "scores.json").read_bytes()), observed(sample)
     assert now["formula"] == pytest.approx(then["formula"], abs=0.05)
+    if "narrow formula" in then:
+        assert now["narrow formula"] == pytest.approx(then["narrow formula"], abs=0.2)
     # Another version of the synthesiser may speak a little differently.
     assert now["right"] > max(now["wrong voice"], now["wrong text"]) + 2
+
+
+def test_a_released_sample_is_never_written_again():
+    with pytest.raises(SystemExit, match="exists"):
+        write_sample(SAMPLES / "1")

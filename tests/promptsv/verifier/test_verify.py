@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from promptsv import NotEnrolled, PromptsvError, Reason, Verifier
-from promptsv.calibration import Threshold
 from promptsv.corpora.synthesis import synthesise
 from promptsv.inputs.text import DIGIT_NAMES
 from promptsv.scoring.scores import Scores
+from promptsv.verifier import api
 from tests.onnx_model import write_onnx
 from tests.people import People
 from tests.processes import children, open_files, soon
@@ -22,11 +23,6 @@ from tests.wrong_answers import RATE, counting, with_wrong_words, without_speech
 
 # With one wrong word the verifier is nearly always right; docs/results.md has the rates.
 NEAR_MISSES = "one word"
-
-
-@pytest.fixture
-def claim(people):
-    return people.claims("target-correct")[0]
 
 
 def pipeline_scores(folder, system):
@@ -40,7 +36,9 @@ def test_scores_and_threshold_are_the_pipelines(verifier, people, results):
         np.testing.assert_allclose(ours, pipeline_scores(results / "digits", system), atol=1e-3)
     reported = Scores.load(results / "digits/work/scores/test/recommended.npz").threshold
     assert verifier.threshold.llr == pytest.approx(reported)
-    assert [bool(verdict) for verdict in verdicts] == [v.score > reported for v in verdicts]
+    for verdict in verdicts:
+        has_both = verdict.voice > verdict.voice_threshold and verdict.text > verdict.text_threshold
+        assert bool(verdict) == has_both == (verdict.score > verdict.threshold)
 
 
 def test_with_an_embedding_two_front_ends_and_no_prompts(datasets, people, tmp_path):
@@ -124,17 +122,6 @@ def test_the_right_voice_with_wrong_words_is_rejected(verifier, people):
     assert np.mean(near_misses) <= 0.1
 
 
-def test_swapped_words_are_rejected_whatever_the_threshold(folder, store, claim):
-    name, path, prompt = claim
-    first, second, *rest = prompt.split()
-    with Verifier(folder, store) as lenient:
-        lenient.threshold = Threshold(-50, None)
-        assert lenient.verify(name, path, prompt)
-        swapped = lenient.verify(name, path, " ".join([second, first, *rest]))
-    assert swapped.score > swapped.threshold
-    assert swapped.reason is Reason.WRONG_TEXT
-
-
 @pytest.mark.parametrize("rounds", [1, 3, 10])
 def test_counting_through_the_digits_is_rejected(verifier, people, rounds):
     name = people.names[0]
@@ -199,6 +186,57 @@ def test_the_false_accept_rate_sets_the_threshold(folder, store, verifier, claim
     for rate in (0, 1, float("nan")):
         with pytest.raises(PromptsvError, match="between 0 and 1"):
             Verifier(folder, store, false_accept_rate=rate)
+
+
+@pytest.mark.parametrize("timeout", [None, float("inf"), np.float32(5)])
+def test_any_usable_timeout_works(folder, store, claim, timeout):
+    with Verifier(folder, store, timeout=timeout) as verifier:
+        assert verifier.verify(*claim)
+
+
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), "10"])
+def test_an_unusable_timeout_is_an_error(folder, store, timeout):
+    with pytest.raises(PromptsvError, match="timeout cannot be"):
+        Verifier(folder, store, timeout=timeout)
+
+
+def test_a_missing_store_is_not_a_missing_person(empty, claim):
+    with pytest.raises(PromptsvError, match="does not exist") as raised:
+        empty.verify(*claim)
+    assert not isinstance(raised.value, NotEnrolled)
+
+
+def test_damage_is_named_in_place_of_a_wrong_voice(verifier, people):
+    name, path, prompt = people.claims("imposter-correct")[0]
+    samples = soundfile.read(path)[0]
+    noise = np.random.default_rng(0).normal(0, samples.std() / 2.5, len(samples))
+    for audio, reason in [
+        ((samples, RATE), "wrong voice"),
+        (((samples * 8 / samples.max()).clip(-1, 1), RATE), "clipped"),
+        ((samples + noise, RATE), "too noisy"),
+        ((soxr.resample(samples, RATE, 8000), 8000), "narrow band"),
+    ]:
+        assert verifier.verify(name, audio, prompt).reason == reason
+
+
+def test_long_pauses_hardly_change_the_voice_score(verifier, claim):
+    name, path, prompt = claim
+    samples = soundfile.read(path)[0]
+    quiet = np.random.default_rng(0).normal(0, samples[:800].std(), 10 * RATE)
+    padded = verifier.verify(name, (np.append(samples, quiet), RATE), prompt)
+    assert padded
+    assert padded.voice == pytest.approx(verifier.verify(*claim).voice, abs=1.5)
+
+
+def test_it_uses_one_blas_thread_and_leaves_the_apps_setting(verifier, claim, monkeypatch):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]]
+
+    during, decide = [], api.decide
+    monkeypatch.setattr(api, "decide", lambda *given: during.extend(threads()) or decide(*given))
+    with threadpool_limits(2):
+        verifier.verify(*claim)
+        assert (during, threads()) == ([1], [2])
 
 
 def test_threads_get_their_own_verdicts(verifier, people):

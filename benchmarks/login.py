@@ -1,0 +1,213 @@
+"""How often a verifier errs among people and channels that it was not trained on.
+
+Every decision is that of the public `Verifier`, and no imposter is in the store. The same audio is
+claimed for many people, so what depends on the audio alone is remembered.
+"""
+
+import dbm.dumb
+import zlib
+from collections import Counter, defaultdict
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from unittest.mock import patch
+
+import numpy as np
+import soxr
+
+from kaldi_local.session import Extractors
+from promptsv import PromptsvError, Reason, Verifier
+from promptsv.speaker.embedding import Embedder
+from promptsv.speaker.speech import Representer
+from promptsv.verifier.analysis import Analysis
+from tests.memory_store import MemoryStore
+from tests.people import People
+from tests.wrong_answers import RATE
+
+ANSWERS, IMPOSTER_TRIALS, REPLAYS = 6, 2400, 300  # the first for each voiceprint
+
+
+def unchanged(samples):
+    return samples
+
+
+def narrow_band(samples):
+    return soxr.resample(soxr.resample(samples, RATE, 8000), 8000, RATE)
+
+
+def laptop(samples):
+    """One room, one thin microphone above a desk, and its fan."""
+    size, rng = 1 << (len(samples) + RATE // 2).bit_length(), np.random.default_rng(1)
+    hertz, delays = np.fft.rfftfreq(size, 1 / RATE), np.arange(RATE // 3)
+    room = rng.normal(size=len(delays)) * 10 ** (-3 * delays / len(delays))
+    room *= 0.45 / np.linalg.norm(room)
+    room[[0, 19]] = 1, 0.5
+    gain = 10 ** (np.interp(hertz, [0, 350, 1500, 2800, 5000, 8000], [-25, -4, 0, 9, -3, -12]) / 20)
+    speech = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(room, size) * gain)
+    white = np.random.default_rng(len(samples)).normal(size=size)
+    fan = np.fft.irfft(np.fft.rfft(white) * gain / (hertz + 200) ** 0.7)[: len(samples)]
+    speech = speech[: len(samples)]
+    return (speech + fan * speech.std() / fan.std() / 10).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    dataset: str
+    channels: tuple = (unchanged,)  # people take turns, and an imposter has the victim's
+    trial_list: str = "clean"
+    peers: tuple = (10, 0)
+
+
+SCENARIOS = {
+    "home": Scenario("sentences", peers=(10, 40, 0)),
+    "chapters": Scenario("chapters", peers=(10, 20, 0)),
+    "8 kHz": Scenario("sentences", (narrow_band,)),
+    "laptop": Scenario("sentences", (laptop,)),
+    "mixed": Scenario("sentences", (unchanged, narrow_band, laptop), peers=(10, 32)),
+    "telephone answers": Scenario("chapters", trial_list="telephone", peers=(10,)),
+}
+
+
+def _fingerprint(value):
+    if isinstance(value, Analysis):
+        value = value.samples
+    if isinstance(value, np.ndarray):
+        return value.shape, zlib.crc32(data := value.tobytes()), zlib.adler32(data)
+    return None if isinstance(value, Extractors | Representer) else value
+
+
+@contextmanager
+def remembering():
+    """For one verifier."""
+
+    def remembered(method):
+        known = {}
+
+        def call(*arguments):
+            if (key := tuple(map(_fingerprint, arguments))) not in known:
+                known[key] = method(*arguments)
+            return known[key]
+
+        return call
+
+    with ExitStack() as stack:
+        for kind, name in (Extractors, "__call__"), (Representer, "row"), (Analysis, "match"):
+            stack.enter_context(patch.object(kind, name, remembered(getattr(kind, name))))
+        yield
+
+
+@contextmanager
+def remembering_embeddings(path):
+    """For all verifiers with one embedding model, from run to run."""
+    embed = Embedder.__call__
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with dbm.dumb.open(path) as known:
+
+        def call(embedder, banks):
+            if (key := repr(_fingerprint(banks))) not in known:
+                known[key] = embed(embedder, banks).tobytes()
+            return np.frombuffer(known[key], np.float32)
+
+        with patch.object(Embedder, "__call__", call):
+            yield
+
+
+class Population:
+    """A scenario's people, each enrolled once. Stores are then filled with their voiceprints."""
+
+    def __init__(self, open_verifier, data, scenario):
+        self.open_verifier, self.everyone = open_verifier, MemoryStore()
+        self.people = people = People(data / scenario.dataset, scenario.trial_list)
+        self.speaker = {id_: utterance.speaker for id_, utterance in people.utterances.items()}
+        self.models, self.trials = defaultdict(list), defaultdict(lambda: defaultdict(list))
+        for name, ids in people.enrollments.items():
+            if not name.endswith("_1"):  # `sentences` enrolls each half of a person's recordings
+                self.models[self.speaker[ids[0]]].append(name)
+        for row in people.trials:
+            self.trials[row["type"]][row["model"]].append((row["utterance"], row["prompt"]))
+        turns = np.resize(scenario.channels, len(self.models))
+        self.channel = dict(zip(self.models, turns, strict=True))
+        self.audio = cache(lambda id_, channel: (channel(people.samples(id_)), RATE))
+        self.refused = [name for name in self.names() if not self._enrolled(name)]
+        for speaker, names in list(self.models.items()):
+            names[:] = [name for name in names if name not in self.refused]
+            if not names:
+                del self.models[speaker]
+
+    def names(self):
+        return [name for names in self.models.values() for name in names]
+
+    def channel_of(self, name):
+        return self.channel[self.speaker[self.people.enrollments[name][0]]]
+
+    def _enrolled(self, name):
+        audio = [self.audio(id_, self.channel_of(name)) for id_ in self.people.enrollments[name]]
+        try:
+            self.open_verifier(self.everyone).enroll(name, audio)
+        except PromptsvError:
+            return False
+        return True
+
+    def claims(self, peers):
+        """Each kind of trial with its verdict. Every voiceprint gets a store of its own."""
+        rng, speakers = np.random.default_rng(0), list(self.models)
+        answers = {
+            id_ for name in self.names() for id_, _ in self.trials["target-correct"][name][:ANSWERS]
+        }
+        wanted = {
+            "target-correct": None,
+            "imposter-correct": IMPOSTER_TRIALS,
+            "target-wrong": REPLAYS,
+        }
+        for speaker, name in ((s, name) for s in speakers for name in self.models[s]):
+            others = rng.permutation([other for other in speakers if other != speaker])[:peers]
+            verifier = self.open_verifier(
+                self.everyone.with_only([name, *(rng.choice(self.models[s]) for s in others)])
+            )
+            for kind, count in wanted.items():
+                own = self.trials[kind][name]
+                own = [t for t in own if t[0] in answers and self.speaker[t[0]] not in others]
+                for n in rng.permutation(len(own))[: count and -(-count // len(self.names()))]:
+                    audio = self.audio(own[n][0], self.channel_of(name))
+                    yield kind, verifier.verify(name, audio, own[n][1])
+
+
+def print_rates(label, verdicts):
+    by_kind = defaultdict(list)
+    for kind, verdict in verdicts:
+        by_kind[kind].append(verdict)
+    right, imposters, replays = map(
+        by_kind.get, ("target-correct", "imposter-correct", "target-wrong")
+    )
+    by_text = [verdict.text <= verdict.text_threshold for verdict in right]
+    reasons = Counter(str(v.reason) for v in right if v.reason not in (None, Reason.WRONG_VOICE))
+    print(
+        f"{label:30} imposters accepted {100 * np.mean(list(map(bool, imposters))):4.1f}% of "
+        f"{len(imposters)}, replays {100 * np.mean(list(map(bool, replays))):3.1f}% of "
+        f"{len(replays)}; right answers rejected {100 - 100 * np.mean(list(map(bool, right))):4.1f}% "
+        f"of {len(right)} (by their text {100 * np.mean(by_text):.1f}%) {dict(reasons)}",
+        flush=True,
+    )
+
+
+class Switchable(MemoryStore):
+    """Lets one verifier, with its Kaldi programs, serve many stores in turn."""
+
+    def become(self, store):
+        self.records = store.records
+
+
+@contextmanager
+def opener(folder, **settings):
+    store = Switchable()
+    with Verifier(folder, store, **settings) as verifier, remembering():
+        yield lambda other: store.become(other) or verifier
+
+
+def main(folder, data, scenarios=SCENARIOS, **settings):
+    for label in scenarios:
+        with opener(folder, **settings) as open_verifier:
+            population = Population(open_verifier, data, SCENARIOS[label])
+            print(f"{label}: {len(population.names())} enrolled, {len(population.refused)} refused")
+            for peers in SCENARIOS[label].peers:
+                print_rates(f"{label}, {peers} peers", population.claims(peers))

@@ -1,0 +1,179 @@
+"""The voice threshold follows the people of the store."""
+
+import base64
+import json
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from promptsv import NotEnrolled, Verifier
+from promptsv.corpora.synthesis import synthesise
+from promptsv.scoring.scores import Scores
+from promptsv.verifier.sealed import checksum
+from tests.format_sample import SAMPLES
+from tests.people import synthetic
+from tests.wrong_answers import RATE
+
+PROMPT = "four nine two six zero one"
+OTHER_TEXTS = ("3 0 6 9 2 5 8 1 4 7", "8 6 4 2 0 9 7 5 3 1")
+
+
+def narrow(audio):
+    return soxr.resample(audio[0], RATE, 8000), 8000
+
+
+def humming(audio):
+    """One place's loud hum and echo, which the background never had."""
+    samples, time = audio[0], np.arange(len(audio[0])) / RATE
+    hum = sum(np.sin(2 * np.pi * 190 * n * time) for n in range(1, 30))
+    return samples + 0.9 * np.roll(samples, 37) + hum * samples.std() / 12, RATE
+
+
+def answer(voice):
+    return synthesise(PROMPT, voice), RATE
+
+
+def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
+    empty, verifier, people, claim
+):
+    enrollment = empty.enroll(claim[0], *people.enrollment(claim[0]))
+    alone, among_others = empty.verify(*claim), verifier.verify(*claim)
+    assert alone
+    assert alone.voice_threshold > among_others.voice_threshold
+    assert (enrollment.peers, alone.peers, among_others.notes) == (0, 0, ())
+    assert alone.notes == enrollment.notes
+    assert "--reference" in alone.notes[0]
+
+
+def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
+    for voice in range(30, 41):
+        empty.enroll(str(voice), list(map(humming, synthetic(voice))))
+    imposters = [empty.verify(str(v), humming(answer(v + 20)), PROMPT) for v in range(30, 41)]
+    owners = [empty.verify(str(v), humming(answer(v)), PROMPT) for v in range(30, 41)]
+    assert np.mean([verdict.voice > empty.threshold.llr for verdict in imposters]) > 0.3
+    assert not any(verdict.voice > verdict.voice_threshold for verdict in imposters)
+    assert np.mean([verdict.voice > verdict.voice_threshold for verdict in owners]) > 0.5
+
+
+def test_peers_are_those_of_the_compared_band(empty):
+    for voice in (30, 31, 32):
+        empty.enroll(f"narrow {voice}", list(map(narrow, synthetic(voice))))
+    empty.enroll("ada", synthetic(12))
+    empty.enroll("bea", synthetic(14))
+    assert empty.verify("ada", answer(12), PROMPT).peers == 1
+    assert empty.verify("ada", narrow(answer(12)), PROMPT).peers == 4
+    assert empty.verify("narrow 30", answer(30), PROMPT).peers == 4
+
+
+def test_a_narrow_band_answer_to_a_wideband_enrollment(verifier, people):
+    def passed(kind):
+        claims = people.claims(kind)[::2]
+        own = [verifier.verify(n, narrow(soundfile.read(path)), text) for n, path, text in claims]
+        return np.mean([verdict.voice > verdict.voice_threshold for verdict in own])
+
+    assert passed("target-correct") >= 0.6
+    assert passed("imposter-correct") <= 0.05
+
+
+def test_copies_of_a_voice_lock_no_one_out_and_lower_no_threshold(full, people, own_store):
+    claims = people.claims()[::5]
+    before = [full.verify(*claim) for claim in claims]
+    full.enroll("second account", synthetic(12, OTHER_TEXTS))
+    fields = json.loads((own_store / f"{people.names[0]}.voiceprint").read_bytes())
+    for number in range(40):
+        write(own_store, f"copy {number}", fields)
+    after = [full.verify(*claim) for claim in claims]
+    assert [verdict.peers for verdict in after] == [verdict.peers for verdict in before]
+    for claim, old, new in zip(claims, before, after, strict=True):
+        assert new.voice_threshold >= old.voice_threshold - 1e-4
+        if claim[0] == people.names[0]:
+            assert new.voice_threshold == pytest.approx(old.voice_threshold, abs=1e-4)
+
+
+def test_copies_do_not_count_as_enough_peers(empty):
+    empty.enroll("ada", synthetic(12))
+    for number in range(9):
+        empty.enroll(f"copy {number}", synthetic(14))
+    assert empty.verify("ada", answer(12), PROMPT).peers == 1
+
+
+def test_a_running_verifier_sees_another_ones_changes(folder, own_store, full, people, claim):
+    peers = full.verify(*claim).peers
+    with Verifier(folder, own_store) as other:
+        other.delete(people.names[-1])
+        other.delete("voice 30", reference=True)
+    (own_store / f"{people.names[-2]}.voiceprint").write_text("damaged")
+    assert full.verify(*claim).peers == peers - 3
+
+
+def test_a_reference_cannot_log_in(verifier, people):
+    assert verifier.names() == sorted(people.names)
+    assert "voice 30" in verifier.names(reference=True)
+    with pytest.raises(NotEnrolled):
+        verifier.verify("voice 30", answer(30), PROMPT)
+
+
+def write(store, name, fields):
+    content = {key: value for key, value in fields.items() if key != "checksum"} | {"name": name}
+    (store / f"{name}.voiceprint").write_text(json.dumps(content | {"checksum": checksum(content)}))
+
+
+def test_voiceprints_of_format_1_are_each_others_peers(tmp_path):
+    store = shutil.copytree(SAMPLES / "1/store", tmp_path / "store")
+    sample = json.loads((store / "ada.voiceprint").read_bytes())
+    with Verifier(SAMPLES / "1/verifier", store) as verifier:
+        alone = verifier.verify("ada", answer(20), PROMPT)
+        for voice in range(30, 42):
+            verifier.enroll(name := str(voice), synthetic(voice)[:1])
+            vector = json.loads((store / f"{name}.voiceprint").read_bytes())["voices"]["wide"][
+                "vector"
+            ]
+            assert len(base64.b64decode(vector)) == len(base64.b64decode(sample["vector"]))
+            write(store, name, sample | {"vector": vector})
+        among_others = verifier.verify("ada", answer(20), PROMPT)
+    assert (alone.peers, among_others.notes) == (0, ())
+    assert among_others.voice == alone.voice
+    assert among_others.voice_threshold < alone.voice_threshold
+
+
+def test_the_login_system_decides_as_the_verifier_does(folder, people, results, tmp_path):
+    """It leaves the test's speaker out of the peers, as a store without the imposter does."""
+    scores = Scores.load(results / "digits/work/scores/test/login.npz")
+    assert "fewer than 8 peers" in scores.caveat
+    with Verifier(folder, tmp_path / "all") as verifier:
+        for name in people.names:
+            verifier.enroll(name, *people.enrollment(name))
+    with Verifier(folder, store := tmp_path / "some") as verifier:
+        rows = [n for n, row in enumerate(people.trials) if row["type"].startswith("imposter")]
+        for n in rows[::7]:
+            shutil.copytree(tmp_path / "all", store, dirs_exist_ok=True)
+            verifier.delete(people.utterances[people.trials[n]["utterance"]].speaker)
+            verdict = verifier.verify(*people.claims()[n])
+            assert verdict.score - verdict.threshold == pytest.approx(scores.score[n], abs=2e-3)
+
+
+def test_clear_answers_are_added_on_request_and_imposters_move_nothing(full, people, own_store):
+    name, claims = people.names[0], people.claims("target-correct")
+    *earlier, later = [claim for claim in claims if claim[0] == name]
+    before = full.verify(*later)
+    for claim in people.claims("imposter-correct") + people.claims("target-wrong")[:4]:
+        full.verify(*claim, adapt=True)
+    assert full.verify(*later) == before
+    for claim in earlier:
+        full.verify(*claim, adapt=True)
+    assert full.verify(*later).voice > before.voice + 0.5
+    full.delete(name)
+    assert not list(own_store.rglob(f"{name}.*"))
+
+
+def test_small_steps_cannot_walk_a_voiceprint_to_another_voice(full, people):
+    name, (own, other) = people.names[0], (synthesise(PROMPT, voice) for voice in (12, 14))
+    length = min(len(own), len(other))
+    own, other = (samples[:length] / samples.std() for samples in (own, other))
+    for share in np.linspace(0, 1, 21).repeat(2):
+        full.verify(name, ((1 - share) * own + share * other, RATE), PROMPT, adapt=True)
+    assert not full.verify(name, answer(14), PROMPT)
+    assert full.verify(name, answer(12), PROMPT)
