@@ -6,7 +6,7 @@ claimed for many people, so what depends on the audio alone is remembered.
 
 import dbm.dumb
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +16,7 @@ import numpy as np
 import soxr
 
 from kaldi_local.session import Extractors
-from promptsv import PromptsvError, Reason, Verifier
+from promptsv import PromptsvError, Verifier
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.speech import Representer
 from promptsv.verifier.analysis import Analysis
@@ -180,14 +180,14 @@ def print_rates(label, verdicts):
         by_kind.get, ("target-correct", "imposter-correct", "target-wrong")
     )
     by_text = [verdict.text <= verdict.text_threshold for verdict in right]
-    reasons = Counter(str(v.reason) for v in right if v.reason not in (None, Reason.WRONG_VOICE))
-    print(
-        f"{label:30} imposters accepted {100 * np.mean(list(map(bool, imposters))):4.1f}% of "
-        f"{len(imposters)}, replays {100 * np.mean(list(map(bool, replays))):3.1f}% of "
-        f"{len(replays)}; right answers rejected {100 - 100 * np.mean(list(map(bool, right))):4.1f}% "
-        f"of {len(right)} (by their text {100 * np.mean(by_text):.1f}%) {dict(reasons)}",
-        flush=True,
-    )
+    rates = {
+        "imposters accepted": list(map(bool, imposters)),
+        "replays": list(map(bool, replays)),
+        "right answers rejected": [not verdict for verdict in right],
+        "by their text": by_text,
+    }
+    cells = (f"{name} {100 * np.mean(own):.1f}% of {len(own)}" for name, own in rates.items())
+    print(f"{label:28}", *cells, sep=" | ", flush=True)
 
 
 class Switchable(MemoryStore):

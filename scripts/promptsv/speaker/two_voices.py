@@ -7,9 +7,9 @@ import numpy as np
 from promptsv.speaker.model import BandModel, speech_seconds
 
 _LEAST_SECONDS = 1  # of speech, for a recording to be judged
-_LEAST_LLR = -1
+_LEAST_LLR = -2
 # The more alike each group is within, the surer its likeness to the other is measured.
-_LEAST_RATIO, _RATIO_SLOPE = 0.3, 0.4
+_LEAST_RATIO, _RATIO_SLOPE = 0.25, 0.4
 
 
 def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:

@@ -67,7 +67,11 @@ def test_embeddings_lose_the_direction_in_which_one_speaker_varies():
     embeddings = rng.normal(size=(40, 16))[speakers]
     embeddings[:, 0] += rng.normal(0, 2, len(speakers))
     gains = np.linalg.norm(Embeddings.fit(embeddings, speakers).projection, axis=1)
-    assert gains[0] < gains[1:].min() / 3
+    unit_rows = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
+    within = unit_rows.reshape(40, 20, 16).var(axis=1).mean(axis=0)
+    shrunk = 0.2 * within + 0.8 * within.mean()
+    assert gains == pytest.approx(shrunk**-0.5, rel=0.02)
+    assert gains.argmin() == 0
 
 
 @pytest.mark.parametrize("rate", [8000, 16000])
