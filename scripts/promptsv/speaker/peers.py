@@ -78,10 +78,14 @@ class Peers:
         """[voices, rows]"""
         return self.model.score(self.voices, rows) if self.voices else np.zeros((0, len(rows)))
 
+    def excess(self, claimed: Voice) -> np.ndarray:
+        """[voices, 1] how far the claimed voice's `own_llr` lies above each one's, or NaN."""
+        return claimed.own_llr - np.array([voice.own_llr for voice in self.voices])[:, None]
+
     def thresholds(
-        self, claimed: Voice, llrs: np.ndarray, rate: float
+        self, claimed: Voice, llrs: np.ndarray, excess: np.ndarray, rate: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """From `by_person` LLRs: each answer's threshold, and how many peers it rests on."""
+        """From `llrs` and `excess` by person: each answer's threshold, and its number of peers."""
         usual, at_home = usual_and_threshold(self.model, rate)
         span, margins, counts = at_home - usual, self._margins, np.full(llrs.shape[1], len(llrs))
         alone = at_home + (margins.alone + _NO_OWN_LLR * np.isnan(claimed.own_llr)) * span
@@ -90,24 +94,23 @@ class Peers:
         if not len(llrs):
             return np.full(len(counts), alone), counts
         floor = self.model.imposters.threshold(min(_FLOOR_RATES * rate, _USUAL_RATE)).llr
-        threshold = np.maximum(self._level(claimed, llrs, span) + margins.over_peers * span, floor)
+        threshold = np.maximum(_level(llrs, excess, span) + margins.over_peers * span, floor)
         if self.band is Band.NARROW and any(voice.is_unmeasured for voice in self.voices):
             # Their band is unknown. They share the answer's only if it scores unusually well.
             counts[np.quantile(llrs, _LEVEL, axis=0) < usual + span / 2] = 0
         return np.where(counts < ENOUGH_PEERS, np.maximum(threshold, alone), threshold), counts
 
-    def _level(self, claimed: Voice, llrs: np.ndarray, span: float) -> np.ndarray:
-        """What an imposter who resembles the claimed person would score, by three estimates.
 
-        The last two cover a channel that few peers share, or none: it raises those few scores,
-        and it makes the claimed person's own recordings unusually alike.
-        """
-        middle, level = np.quantile(llrs, [0.5, _LEVEL], axis=0)
-        level = np.maximum(level, np.sort(llrs, axis=0)[-min(2, len(llrs))] - _SECOND_BEST * span)
-        if own := [voice.own_llr for voice in self.voices if not np.isnan(voice.own_llr)]:
-            excess = claimed.own_llr - np.median(own) - _HIGH_OWN_LLR * span
-            level = np.fmax(level, middle + excess)
-        return level
+def _level(llrs: np.ndarray, excess: np.ndarray, span: float) -> np.ndarray:
+    """What an imposter who resembles the claimed person would score, by three estimates.
+
+    The last two cover a channel that few peers share, or none: it raises those few scores,
+    and it makes the claimed person's own recordings unusually alike.
+    """
+    middle, level = np.quantile(llrs, [0.5, _LEVEL], axis=0)
+    second_best = np.sort(llrs, axis=0)[-min(2, len(llrs))] - _SECOND_BEST * span
+    by_own = middle + np.median(np.nan_to_num(excess), axis=0) - _HIGH_OWN_LLR * span
+    return np.max([level, second_best, by_own], axis=0)
 
 
 def usual_and_threshold(model: BandModel, rate: float) -> tuple[float, float]:
@@ -121,7 +124,7 @@ def by_person(llrs: np.ndarray, people: Sequence[np.ndarray]) -> np.ndarray:
     if not people:
         return llrs[:0]
     starts = np.cumsum([0, *map(len, people[:-1])])
-    return np.maximum.reduceat(llrs[np.concatenate(people)], starts)
+    return np.fmax.reduceat(llrs[np.concatenate(people)], starts)
 
 
 def _grouped(is_same: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from promptsv.speaker.model import BandModel, speech_seconds
 
-_LEAST_SECONDS = 1  # of speech, for a recording to be judged
+_LEAST_SECONDS, _LEAST_TOTAL_SECONDS = 1, 4  # of speech, below which one voice often seems two
 _LEAST_LLR = -2
 # The more alike each group is within, the surer its likeness to the other is measured.
 _LEAST_RATIO, _RATIO_SLOPE = 0.25, 0.4
@@ -19,7 +19,7 @@ def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:
     raises all scores, if they are far less alike than each is within itself.
     """
     places = np.flatnonzero([speech_seconds(row) >= _LEAST_SECONDS for row in rows])
-    if len(places) < 2:
+    if len(places) < 2 or sum(map(speech_seconds, rows)) < _LEAST_TOTAL_SECONDS:
         return []
     judged = np.array(rows)[places]
     similarity = model.subsystems.similarity(list(judged), list(judged))

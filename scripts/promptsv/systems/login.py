@@ -29,7 +29,7 @@ def _without_speaker(llrs: np.ndarray, is_speaker: np.ndarray) -> np.ndarray:
     Where that is no peer the last one goes, so that the count tells nothing of the trial's type.
     """
     if not len(llrs):
-        return llrs
+        return np.zeros(is_speaker.shape)
     dropped = np.where(is_speaker.any(axis=0), is_speaker.argmax(axis=0), len(llrs) - 1)
     kept = np.arange(len(llrs) - 1)[:, None]
     return np.take_along_axis(llrs, kept + (kept >= dropped), axis=0)
@@ -52,9 +52,11 @@ def _voice_thresholds(
     for own in np.split(order, np.flatnonzero(np.diff(claims[order])) + 1):
         claimed = voice.voiceprints.voice(int(claims[own[0]]), band)
         people = peers.people(claimed, allowed=models != of_model[claims[own[0]]])
-        known = (by_person(grid[:, column[own]], people) for grid in (llrs, is_speaker))
+        spoke = by_person(is_speaker[:, column[own]], people)
+        grids = llrs[:, column[own]], peers.excess(claimed)
+        scores, excess = (_without_speaker(by_person(grid, people), spoke) for grid in grids)
         rate = job.system["false_accept_rate"]
-        thresholds[own], counts[own] = peers.thresholds(claimed, _without_speaker(*known), rate)
+        thresholds[own], counts[own] = peers.thresholds(claimed, scores, excess, rate)
     return thresholds, counts
 
 

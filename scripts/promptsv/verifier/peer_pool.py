@@ -31,8 +31,9 @@ class Comparison:
 
     def threshold(self, row: np.ndarray, rate: float) -> tuple[float, int]:
         """The voice LLR that this answer must exceed, and how many peers that rests on."""
-        llrs = by_person(self.peers.llrs([row]), self.people)
-        threshold, count = self.peers.thresholds(self.claimed, llrs, rate)
+        grids = self.peers.llrs([row]), self.peers.excess(self.claimed)
+        llrs, excess = (by_person(grid, self.people) for grid in grids)
+        threshold, count = self.peers.thresholds(self.claimed, llrs, excess, rate)
         return float(threshold[0]), int(count[0])
 
 

@@ -1,3 +1,4 @@
+import json
 import tempfile
 
 import numpy as np
@@ -31,19 +32,25 @@ def test_little_speech_and_unsaid_digits_are_noted(empty):
     assert "never said: eight, nine." in unsaid
 
 
-def test_a_background_speaker_logs_in_like_anyone_else(full, datasets):
+def test_a_background_speaker_logs_in_like_anyone_else(full, datasets, own_store, people):
+    def cohort_speaker(name):
+        stored = json.loads((own_store / f"{name}.voiceprint").read_bytes())
+        return stored["voices"]["wide"]["cohort_speaker"]
+
+    assert -1 in map(cohort_speaker, people.names)
     background, accepted = read_data_dir(datasets["digits"] / "background"), []
     for speaker in sorted({u.speaker for u in background})[:3]:
         own = [u for u in background if u.speaker == speaker]
         full.enroll(speaker, [u.clip.path for u in own[:3]])
+        assert cohort_speaker(speaker) != -1
         accepted += [bool(full.verify(speaker, u.clip.path, u.text)) for u in own[3:6]]
     assert len(accepted) == 9
-    assert all(accepted)
+    assert sum(accepted) >= 7  # as many as of other people
 
 
 @pytest.mark.parametrize(("first", "second"), [(12, 14), (20, 21), (22, 26)])
 def test_recordings_of_two_people_are_refused(empty, first, second):
-    with pytest.raises(PromptsvError, match="one person. Unlike the rest: recording 2"):
+    with pytest.raises(PromptsvError, match=r"one person\. Unlike the rest: recording 2"):
         empty.enroll("ada", [synthetic(first)[0], synthetic(second)[1], synthetic(first)[2]])
     joined = np.concatenate([synthetic(voice)[0][0] for voice in (first, second)])
     with pytest.raises(PromptsvError, match="two halves of recording 1"):

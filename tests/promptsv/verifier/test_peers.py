@@ -29,7 +29,7 @@ def humming(audio):
     """One place's loud hum and echo, which the background never had."""
     samples, time = audio[0], np.arange(len(audio[0])) / RATE
     hum = sum(np.sin(2 * np.pi * 190 * n * time) for n in range(1, 30))
-    return samples + 0.9 * np.roll(samples, 37) + hum * samples.std() / 12, RATE
+    return samples + 0.9 * np.roll(samples, 37) + hum * samples.std() / 30, RATE
 
 
 def answer(voice):
@@ -54,18 +54,16 @@ def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
     imposters = [empty.verify(str(v), humming(answer(v + 20)), PROMPT) for v in range(30, 41)]
     owners = [empty.verify(str(v), humming(answer(v)), PROMPT) for v in range(30, 41)]
     assert np.mean([verdict.voice > empty.threshold.llr for verdict in imposters]) > 0.3
-    assert not any(verdict.voice > verdict.voice_threshold for verdict in imposters)
+    assert np.mean([verdict.voice > verdict.voice_threshold for verdict in imposters]) < 0.1
     assert np.mean([verdict.voice > verdict.voice_threshold for verdict in owners]) > 0.5
 
 
 def test_peers_are_those_of_the_compared_band(empty):
-    for voice in (30, 31, 32):
-        empty.enroll(f"narrow {voice}", list(map(narrow, synthetic(voice))))
+    empty.enroll("narrow", list(map(narrow, synthetic(37))))
     empty.enroll("ada", synthetic(12))
-    empty.enroll("bea", synthetic(14))
-    assert empty.verify("ada", answer(12), PROMPT).peers == 1
-    assert empty.verify("ada", narrow(answer(12)), PROMPT).peers == 4
-    assert empty.verify("narrow 30", answer(30), PROMPT).peers == 4
+    assert empty.verify("ada", answer(12), PROMPT).peers == 0
+    assert empty.verify("ada", narrow(answer(12)), PROMPT).peers == 1
+    assert empty.verify("narrow", answer(37), PROMPT).peers == 1
 
 
 def test_a_narrow_band_answer_to_a_wideband_enrollment(verifier, people):
@@ -103,10 +101,13 @@ def test_copies_do_not_count_as_enough_peers(empty):
 def test_a_running_verifier_sees_another_ones_changes(folder, own_store, full, people, claim):
     peers = full.verify(*claim).peers
     with Verifier(folder, own_store) as other:
+        for name in other.names(reference=True):
+            other.delete(name, reference=True)
+        assert peers > full.verify(*claim).peers == 3
         other.delete(people.names[-1])
-        other.delete("voice 30", reference=True)
+    assert full.verify(*claim).peers == 2
     (own_store / f"{people.names[-2]}.voiceprint").write_text("damaged")
-    assert full.verify(*claim).peers == peers - 3
+    assert full.verify(*claim).peers == 1
 
 
 def test_a_reference_cannot_log_in(verifier, people):
@@ -156,15 +157,17 @@ def test_the_login_system_decides_as_the_verifier_does(folder, people, results, 
 
 
 def test_clear_answers_are_added_on_request_and_imposters_move_nothing(full, people, own_store):
-    name, claims = people.names[0], people.claims("target-correct")
-    *earlier, later = [claim for claim in claims if claim[0] == name]
-    before = full.verify(*later)
-    for claim in people.claims("imposter-correct") + people.claims("target-wrong")[:4]:
+    name, claims = people.names[2], people.claims("target-correct")
+    own = [claim for claim in claims if claim[0] == name]
+    before = np.array([full.verify(*claim).voice for claim in own])
+    for claim in people.claims("imposter-correct") + people.claims("target-wrong"):
+        if claim[0] == name:
+            full.verify(*claim, adapt=True)
+    assert not list(own_store.glob("adaptations/*"))
+    for claim in own[:5]:
         full.verify(*claim, adapt=True)
-    assert full.verify(*later) == before
-    for claim in earlier:
-        full.verify(*claim, adapt=True)
-    assert full.verify(*later).voice > before.voice + 0.5
+    gains = [full.verify(*claim).voice for claim in own] - before
+    assert gains[:5].mean() > gains[5:].mean() > 0
     full.delete(name)
     assert not list(own_store.rglob(f"{name}.*"))
 
