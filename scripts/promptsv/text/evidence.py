@@ -35,7 +35,7 @@ class Segmentation:
         return np.column_stack([self.starts[first], self.ends[last]])
 
     def phone_means(self, of_frames: np.ndarray) -> np.ndarray:
-        sums = np.append(0, np.cumsum(of_frames))
+        sums = np.concatenate([[0.0], np.cumsum(of_frames)])
         return (sums[self.ends] - sums[self.starts]) / (self.ends - self.starts)
 
     def word_means(self, of_phones: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ class Evidence:
 
 def _worst_stretch(values: np.ndarray) -> float:
     """The largest sum of consecutive values, or zero."""
-    sums = np.append(0, np.cumsum(values))
+    sums = np.concatenate([[0.0], np.cumsum(values)])
     return float((sums - np.minimum.accumulate(sums)).max())
 
 
