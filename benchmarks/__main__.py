@@ -10,6 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
+    cluster,
     evaluate,
     hmm,
     hmm_steps,
@@ -28,6 +29,7 @@ PARTS = [
     "hmm",
     "hmm-steps",
     "scale",
+    "cluster",
     "lattice",
     "default",
     "voice",
@@ -60,6 +62,10 @@ def measure(part, dataset, out, embedding_model):
             hmm_steps.main(hmm_run())
         case "scale":
             scale.main(hmm_run(), out / "hmm")
+        case "cluster":
+            default_run("verifiers")
+            (background,) = out.glob("default/results/_shared/backgrounds/*")
+            cluster.main(dataset, background, out / "cluster")
         case "lattice":
             lattice.main(dataset, out / "lattice")
         case "default":
@@ -92,7 +98,7 @@ def main():
     parser.add_argument("--embedding-model", type=Path, help="an ONNX file, such as CAM++")
     given = parser.parse_args()
     for part in given.parts or PARTS:
-        only_once = part in ("scale", "lattice", "inputs", "evaluate", "workflow")
+        only_once = part in ("scale", "cluster", "lattice", "inputs", "evaluate", "workflow")
         for name in given.datasets[: 1 if only_once else None]:
             print(f"\n== {part}, {name}", flush=True)
             dataset, out = given.data.absolute() / name, given.out.absolute() / name

@@ -12,6 +12,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Whatever needs the generated datasets trains on them, or starts the workflow."""
+    for item in items:
+        if "workspace" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
     """Naming a folder in PROMPTSV_TEST_CACHE keeps the datasets and the run for the next time."""

@@ -11,7 +11,8 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from promptsv.pipeline import ERROR_MARK
+# As in promptsv.pipeline. Snakemake loads this plugin for any workflow, so it imports no promptsv.
+ERROR_MARK = "error: "
 
 
 class LogHandler(LogHandlerBase):

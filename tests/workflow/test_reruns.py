@@ -205,6 +205,7 @@ def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
     assert plan == {"summarise_list digits test"} | presenting("digits")
 
 
+@pytest.mark.slow
 def test_a_corpus_is_imported_again_for_its_audio_but_not_for_a_new_importer(tmp_path, checkout):
     """This importer joins recordings, so its dataset never names the one that is replaced."""
     corpus = tmp_path / "corpus"

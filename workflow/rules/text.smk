@@ -14,8 +14,8 @@ rule train_text:
     priority: 1
     threads: training_threads(2)
     resources:
-        mem_mb=round(2000 + 100 * config["text_training"]["hours"]),
-        runtime=10 + config["text_training"]["batches"] // 150,
+        mem_mb=request(2000 + 100 * config["text_training"]["hours"]),
+        runtime=request(max(10, config["text_training"]["batches"] / 170)),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         speakers=lambda w: plan.background(w).speakers,

@@ -24,8 +24,8 @@ rule export_verifier:
     benchmark:
         DATASET + "/logs/verifier.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=lambda w: (BACKGROUND + "/snapshot.pickle").format(**plan.implied(w)),
         kept=DATASET + "/verifiers",

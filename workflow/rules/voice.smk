@@ -20,8 +20,8 @@ rule fetch_embedding_model:
     benchmark:
         SHARED + "/logs/embeddings/{embedding}.tsv"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         code=plan.version("fetch_embedding_model"),
     script:
@@ -41,8 +41,8 @@ rule narrow_features:
         BACKGROUND + "/logs/narrow/{front_end}/{background_shard}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],
@@ -67,8 +67,8 @@ rule embed_background:
         BACKGROUND + "/logs/embeddings/{front_end}/{embedding}/{background_shard}.tsv"
     priority: 1
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],
@@ -98,8 +98,8 @@ rule train_voice:
         BACKGROUND + "/logs/voice/{front_end}/{embedding}.tsv"
     priority: 1
     resources:
-        mem_mb=4000,
-        runtime=20,
+        mem_mb=request(4000),
+        runtime=request(15),
     params:
         snapshot=BACKGROUND + "/snapshot.pickle",
         speakers=lambda w: plan.background(w).speakers,
@@ -125,8 +125,8 @@ rule represent:
     benchmark:
         DATASET + "/logs/representations/{front_end}/{embedding}/{eval_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         shard=lambda w: plan.dataset(w).shards[int(w.eval_shard)],
@@ -148,8 +148,8 @@ rule enroll_voices:
     benchmark:
         DATASET + "/logs/voiceprints/{front_end}/{embedding}/{speaker_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],
@@ -172,8 +172,8 @@ rule narrow_tests:
     benchmark:
         DATASET + "/logs/narrowed/{front_end}/{embedding}/{eval_shard}.tsv"
     resources:
-        mem_mb=request(1500, recordings=200, trials=500),
-        runtime=request(10, recordings=8, trials=30),
+        mem_mb=request(1000),
+        runtime=request(10),
     params:
         snapshot=WORK + "/snapshot.pickle",
         code=plan.version("narrow_tests"),
