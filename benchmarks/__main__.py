@@ -1,7 +1,7 @@
 """Every figure of the docs: python -m benchmarks DATA OUT [PART...]
 
-DATA holds the dataset folders `digits` and `sentences`. OUT keeps the runs that the parts share,
-and should be new. All parts take about two hours on two cores.
+DATA holds the dataset folders `digits`, `sentences` and `chapters`. OUT keeps the runs that the
+parts share, and should be new. Allow three hours on two cores for all parts.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from benchmarks import (
     hmm_steps,
     inputs,
     lattice,
+    login,
     scale,
     text,
     verifier,
@@ -24,6 +25,7 @@ from benchmarks import (
     workflow,
 )
 from benchmarks.timing import print_costs, run_seconds
+from promptsv.verifier import ENGLISH
 
 PARTS = [
     "hmm",
@@ -35,6 +37,7 @@ PARTS = [
     "voice",
     "text",
     "verifier",
+    "login",
     "decisions",
     "inputs",
     "evaluate",
@@ -42,17 +45,21 @@ PARTS = [
 ]
 
 
+ONLY_ONCE = ("scale", "cluster", "lattice", "login", "inputs", "evaluate", "workflow")
+
+
 def measure(part, dataset, out, embedding_model):
     def hmm_run():
         run_seconds(out / "hmm", hmm.settings_for(dataset), "metrics")
         return hmm.finished_run(dataset, out / "hmm")
 
-    def default_run(*targets):
+    def default_run(*targets, embedding=None):
         settings = {"datasets": {dataset.name: {"path": str(dataset)}}}
+        settings["embedding_model"] = embedding and str(embedding.absolute())
         return run_seconds(out / "default", settings, *targets)
 
-    def trained_verifier():
-        default_run("verifiers")
+    def trained_verifier(embedding=None):
+        default_run("verifiers", embedding=embedding)
         return out / "default/results" / dataset.name / "verifier"
 
     match part:
@@ -72,13 +79,23 @@ def measure(part, dataset, out, embedding_model):
             print(f"the default systems, from audio to report: {default_run():.0f} s")
             print_costs(out / "default")
         case "voice":
-            voice.main(dataset, out / "voice", embedding_model=embedding_model)
-            voice.main(dataset, out / "voice", swap=True)
+            for swap in (False, True):
+                voice.main(dataset, out / "voice", embedding_model, swap)
         case "text":
             default_run("verifiers")
             text.main(dataset, out / "default/results")
         case "verifier":
-            verifier.main(trained_verifier(), dataset, embedding_model)
+            verifier.main(trained_verifier(), dataset)
+            if embedding_model:
+                verifier.main(ENGLISH, dataset, embedding_model, calls=0)
+        case "login":
+            login.main(trained_verifier(), dataset.parent)
+            if embedding_model:
+                with login.remembering_embeddings(out / "embeddings"):
+                    print("-- with the embedding")
+                    login.main(trained_verifier(embedding_model), dataset.parent)
+                    print("-- the English verifier")
+                    login.main(ENGLISH, dataset.parent, embedding_model=embedding_model)
         case "decisions":
             verifier_decisions.main(trained_verifier(), dataset)
         case "inputs":
@@ -98,7 +115,7 @@ def main():
     parser.add_argument("--embedding-model", type=Path, help="an ONNX file, such as CAM++")
     given = parser.parse_args()
     for part in given.parts or PARTS:
-        only_once = part in ("scale", "cluster", "lattice", "inputs", "evaluate", "workflow")
+        only_once = part in ONLY_ONCE
         for name in given.datasets[: 1 if only_once else None]:
             print(f"\n== {part}, {name}", flush=True)
             dataset, out = given.data.absolute() / name, given.out.absolute() / name

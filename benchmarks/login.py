@@ -6,15 +6,15 @@ claimed for many people, so what depends on the audio alone is remembered.
 
 import dbm.dumb
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from unittest.mock import patch
 
 import numpy as np
-import soxr
 
+from benchmarks.channels import laptop, narrow_band, unchanged
 from kaldi_local.session import Extractors
 from promptsv import PromptsvError, Verifier
 from promptsv.speaker.embedding import Embedder
@@ -25,29 +25,6 @@ from tests.people import People
 from tests.wrong_answers import RATE
 
 ANSWERS, IMPOSTER_TRIALS, REPLAYS = 6, 2400, 300  # the first for each voiceprint
-
-
-def unchanged(samples):
-    return samples
-
-
-def narrow_band(samples):
-    return soxr.resample(soxr.resample(samples, RATE, 8000), 8000, RATE)
-
-
-def laptop(samples):
-    """One room, one thin microphone above a desk, and its fan."""
-    size, rng = 1 << (len(samples) + RATE // 2).bit_length(), np.random.default_rng(1)
-    hertz, delays = np.fft.rfftfreq(size, 1 / RATE), np.arange(RATE // 3)
-    room = rng.normal(size=len(delays)) * 10 ** (-3 * delays / len(delays))
-    room *= 0.45 / np.linalg.norm(room)
-    room[[0, 19]] = 1, 0.5
-    gain = 10 ** (np.interp(hertz, [0, 350, 1500, 2800, 5000, 8000], [-25, -4, 0, 9, -3, -12]) / 20)
-    speech = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(room, size) * gain)
-    white = np.random.default_rng(len(samples)).normal(size=size)
-    fan = np.fft.irfft(np.fft.rfft(white) * gain / (hertz + 200) ** 0.7)[: len(samples)]
-    speech = speech[: len(samples)]
-    return (speech + fan * speech.std() / fan.std() / 10).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -148,7 +125,7 @@ class Population:
             return False
         return True
 
-    def claims(self, peers):
+    def claims(self, peers, adapt=False):
         """Each kind of trial with its verdict. Every voiceprint gets a store of its own."""
         rng, speakers = np.random.default_rng(0), list(self.models)
         answers = {
@@ -169,7 +146,7 @@ class Population:
                 own = [t for t in own if t[0] in answers and self.speaker[t[0]] not in others]
                 for n in rng.permutation(len(own))[: count and -(-count // len(self.names()))]:
                     audio = self.audio(own[n][0], self.channel_of(name))
-                    yield kind, verifier.verify(name, audio, own[n][1])
+                    yield kind, verifier.verify(name, audio, own[n][1], adapt=adapt)
 
 
 def print_rates(label, verdicts):
@@ -204,6 +181,21 @@ def opener(folder, **settings):
         yield lambda other: store.become(other) or verifier
 
 
+def print_enrollments(verifier, dataset, count=40):
+    """Three recordings of one person, and two of theirs with one of an imposter's."""
+    people, rng = People(dataset, "clean"), np.random.default_rng(0)
+    rows = [row for row in people.trials if row["type"] == "imposter-correct"]
+    refused = Counter()
+    for row in rng.choice(rows, count):
+        own = list(people.enrollments[row["model"]][:3])
+        for kind, ids in {"one person": own, "two people": [*own[:2], row["utterance"]]}.items():
+            try:
+                verifier.enroll("ada", [(people.samples(id_), RATE) for id_ in ids], replace=True)
+            except PromptsvError:
+                refused[kind] += 1
+    print(f"{dataset.name}: enrollments refused, of {count} each: {dict(refused)}", flush=True)
+
+
 def main(folder, data, scenarios=SCENARIOS, **settings):
     for label in scenarios:
         with opener(folder, **settings) as open_verifier:
@@ -211,3 +203,7 @@ def main(folder, data, scenarios=SCENARIOS, **settings):
             print(f"{label}: {len(population.names())} enrolled, {len(population.refused)} refused")
             for peers in SCENARIOS[label].peers:
                 print_rates(f"{label}, {peers} peers", population.claims(peers))
+            if label == "chapters":
+                print_rates("chapters, 10 peers, adapting", population.claims(10, adapt=True))
+            if label in ("home", "chapters"):
+                print_enrollments(open_verifier(MemoryStore()), data / SCENARIOS[label].dataset)

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.voice_speech import FRONT_END, audio, babble, features, gsm
+from benchmarks.channels import FRONT_END, audio, babble, features, gsm
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.search import align
