@@ -74,6 +74,9 @@ class Decoder:
         self._codec = found = self._stream.codec_context
         if found is None or not found.sample_rate or not found.channels:
             raise damaged(self._name, "its coding is unknown")
+        # Writers of G.72x disagree on the order of its bits, and NMS ADPCM has AMR's tag in WAV.
+        if "g726" in found.name or (found.name == "amrnb" and self._container.format.name == "wav"):
+            raise damaged(self._name, "its kind of ADPCM cannot be read reliably")
         if found.name == "opus" and "libopus" in av.codecs_available:
             # FFmpeg's own decoder delays the speech mode of Opus against its music mode.
             self._codec = cast(av.AudioCodecContext, av.CodecContext.create("libopus", "r"))

@@ -49,6 +49,12 @@ def test_every_format_gives_the_signal(tmp_path, container, subtype, tolerance):
     np.testing.assert_allclose(samples, burst()[: len(samples)], atol=tolerance)
 
 
+@pytest.mark.parametrize(("container", "subtype"), [("AU", "G721_32"), ("WAV", "NMS_ADPCM_32")])
+def test_a_coding_that_would_come_out_as_noise_is_refused(tmp_path, container, subtype):
+    with pytest.raises(AudioError, match="ADPCM cannot be read"):
+        read(write_audio(tmp_path / "a", format=container, subtype=subtype))
+
+
 @pytest.mark.parametrize("rate", [8000, 44_100])
 @pytest.mark.parametrize(
     ("container", "subtype"),
