@@ -33,6 +33,9 @@ localrules:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/functions/inputs.smk"
+include: "workflow/functions/params.smk"
+include: "workflow/functions/targets.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"

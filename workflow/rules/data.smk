@@ -1,41 +1,16 @@
-from promptsv.corpora import CORPORA
-from promptsv.inputs.limits import MIN_BACKGROUND_SPEAKERS
-from promptsv.pipeline.stamps import corpus_stamp
-
-
-def corpus_files(wildcards):
-    path = plan.corpora[wildcards.corpus]["path"]
-    return path and corpus_stamp(Path(path))
-
-
-def imported(wildcards):
-    plan.dataset(wildcards)
-    return RECORDS
-
-
-def least_speakers(wildcards):
-    """Calibrated systems hold out background speakers."""
-    scorings = (config["systems"][name]["scoring"] for name in plan.used_systems(wildcards.dataset))
-    return MIN_BACKGROUND_SPEAKERS * any(methods.load(name).is_calibrated for name in scorings)
-
-
-def lacking_transcripts(wildcards):
-    """The systems that cannot be trained, if the background has no text."""
-    names = [] if plan.background(wildcards).has_text else plan.used_systems(wildcards.dataset)
-    return [name for name in names if methods.needs_transcripts(config["systems"][name])]
-
-
 checkpoint import_corpus:
     """Turn a corpus into a dataset folder. Later jobs are planned from what it holds."""
     input:
         RECORDS,
     output:
-        dataset=directory(SHARED + "/corpora/{corpus}"),
+        dataset=directory("_shared/corpora/{corpus}"),
     log:
-        SHARED + "/logs/corpora/{corpus}.log",
+        "_shared/logs/corpora/{corpus}.log",
     benchmark:
-        SHARED + "/logs/corpora/{corpus}.tsv"
+        "_shared/logs/corpora/{corpus}.tsv"
     priority: 2
+    conda:
+        environment
     resources:
         mem_mb=request(2000),
         runtime=request(60),
@@ -52,12 +27,14 @@ checkpoint check:
     input:
         imported,
     output:
-        notes=WORK + "/check.json",
+        notes="{dataset}/work/check.json",
     log:
-        DATASET + "/logs/check.log",
+        "{dataset}/logs/check.log",
     benchmark:
-        DATASET + "/logs/check.tsv"
+        "{dataset}/logs/check.tsv"
     priority: 2
+    conda:
+        environment
     threads: 2
     resources:
         mem_mb=request(1000, recordings=5, trials=300),
@@ -78,17 +55,19 @@ rule lexicon:
     input:
         plan.checked,
     output:
-        lexicon=BACKGROUND + "/lexicon.json",
+        lexicon="_shared/backgrounds/{background}/lexicon.json",
     log:
-        BACKGROUND + "/logs/lexicon.log",
+        "_shared/backgrounds/{background}/logs/lexicon.log",
     benchmark:
-        BACKGROUND + "/logs/lexicon.tsv"
+        "_shared/backgrounds/{background}/logs/lexicon.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000, recordings=2),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         transcripts=lambda w: plan.background(w).transcripts,
         lexicon=lambda w: plan.background(w).lexicon,
         keep_stress=config["keep_stress"],
@@ -102,17 +81,19 @@ rule prepare_trials:
     input:
         plan.checked,
     output:
-        trials=directory(WORK + "/trials/{list}"),
+        trials=directory("{dataset}/work/trials/{list}"),
     log:
-        DATASET + "/logs/trials/{list}.log",
+        "{dataset}/logs/trials/{list}.log",
     benchmark:
-        DATASET + "/logs/trials/{list}.tsv"
+        "{dataset}/logs/trials/{list}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000, trials=300),
         runtime=request(10),
     params:
-        snapshot=WORK + "/snapshot.pickle",
+        snapshot="{dataset}/work/snapshot.pickle",
         stamp=lambda w: plan.dataset(w).lists[w.list].stamp,
         shards=lambda w: plan.dataset(w).lists[w.list].shards,
         numbering=lambda w: plan.dataset(w).numbering,

@@ -3,17 +3,19 @@ rule sample_rate:
     input:
         plan.checked,
     output:
-        rate=BACKGROUND + "/rate.json",
+        rate="_shared/backgrounds/{background}/rate.json",
     log:
-        BACKGROUND + "/logs/rate.log",
+        "_shared/backgrounds/{background}/logs/rate.log",
     benchmark:
-        BACKGROUND + "/logs/rate.tsv"
+        "_shared/backgrounds/{background}/logs/rate.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000, recordings=2),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         audio=lambda w: plan.background(w).audio,
         code=plan.version("sample_rate"),
     script:
@@ -23,20 +25,22 @@ rule sample_rate:
 rule background_features:
     """Cepstra of one shard of the background, by compute-mfcc-feats."""
     input:
-        rate=files(BACKGROUND + "/rate.json"),
+        rate=files("_shared/backgrounds/{background}/rate.json"),
     output:
-        features=BACKGROUND + "/features/{front_end}/{background_shard}.ark",
-        unusable=BACKGROUND + "/features/{front_end}/{background_shard}.json",
+        features="_shared/backgrounds/{background}/features/{front_end}/{background_shard}.ark",
+        unusable="_shared/backgrounds/{background}/features/{front_end}/{background_shard}.json",
     log:
-        BACKGROUND + "/logs/features/{front_end}/{background_shard}.log",
+        "_shared/backgrounds/{background}/logs/features/{front_end}/{background_shard}.log",
     benchmark:
-        BACKGROUND + "/logs/features/{front_end}/{background_shard}.tsv"
+        "_shared/backgrounds/{background}/logs/features/{front_end}/{background_shard}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],
         front_end=lambda w: config["front_ends"][w.front_end],
         code=plan.version("features"),
@@ -47,19 +51,21 @@ rule background_features:
 rule eval_features:
     """Cepstra of one shard of the enrollment and test recordings, by compute-mfcc-feats."""
     input:
-        rate=files(BACKGROUND + "/rate.json"),
+        rate=files("_shared/backgrounds/{background}/rate.json"),
     output:
-        features=WORK + "/features/{front_end}/{eval_shard}.ark",
-        unusable=WORK + "/features/{front_end}/{eval_shard}.json",
+        features="{dataset}/work/features/{front_end}/{eval_shard}.ark",
+        unusable="{dataset}/work/features/{front_end}/{eval_shard}.json",
     log:
-        DATASET + "/logs/features/{front_end}/{eval_shard}.log",
+        "{dataset}/logs/features/{front_end}/{eval_shard}.log",
     benchmark:
-        DATASET + "/logs/features/{front_end}/{eval_shard}.tsv"
+        "{dataset}/logs/features/{front_end}/{eval_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=WORK + "/snapshot.pickle",
+        snapshot="{dataset}/work/snapshot.pickle",
         shard=lambda w: plan.dataset(w).shards[int(w.eval_shard)],
         front_end=lambda w: config["front_ends"][w.front_end],
         code=plan.version("features"),
@@ -70,20 +76,24 @@ rule eval_features:
 rule degraded_features:
     """The background through random rooms, noises and microphones, by compute-mfcc-feats."""
     input:
-        rate=files(BACKGROUND + "/rate.json"),
-        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
+        rate=files("_shared/backgrounds/{background}/rate.json"),
+        features=files(
+            "_shared/backgrounds/{background}/features/{front_end}/{background_shard}.ark"
+        ),
     output:
-        degraded=BACKGROUND + "/degraded/{front_end}/{background_shard}.ark",
+        degraded="_shared/backgrounds/{background}/degraded/{front_end}/{background_shard}.ark",
     log:
-        BACKGROUND + "/logs/degraded/{front_end}/{background_shard}.log",
+        "_shared/backgrounds/{background}/logs/degraded/{front_end}/{background_shard}.log",
     benchmark:
-        BACKGROUND + "/logs/degraded/{front_end}/{background_shard}.tsv"
+        "_shared/backgrounds/{background}/logs/degraded/{front_end}/{background_shard}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         shard=lambda w: plan.background(w).shards[int(w.background_shard)],
         front_end=lambda w: config["front_ends"][w.front_end],
         code=plan.version("degraded_features"),

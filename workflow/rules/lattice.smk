@@ -5,21 +5,23 @@ rule compile_lattice_loop:
     short ones, and a lattice of those can take Kaldi seconds to determinise.
     """
     input:
-        lexicon=files(BACKGROUND + "/lexicon.json"),
-        model=files(BACKGROUND + "/models/{model}"),
+        lexicon=files("_shared/backgrounds/{background}/lexicon.json"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
     output:
-        loop=BACKGROUND + "/lattice-loops/{model}.fst",
-        units=BACKGROUND + "/lattice-loops/{model}.json",
+        loop="_shared/backgrounds/{background}/lattice-loops/{model}.fst",
+        units="_shared/backgrounds/{background}/lattice-loops/{model}.json",
     log:
-        BACKGROUND + "/logs/lattice-loops/{model}.log",
+        "_shared/backgrounds/{background}/logs/lattice-loops/{model}.log",
     benchmark:
-        BACKGROUND + "/logs/lattice-loops/{model}.tsv"
+        "_shared/backgrounds/{background}/logs/lattice-loops/{model}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         loop=loop_settings,
         code=plan.version("compile_lattice_loop"),
     script:
@@ -29,17 +31,19 @@ rule compile_lattice_loop:
 rule generate_lattices:
     """Each recording's lattice and best path, by latgen-faster-mapped."""
     input:
-        model=files(BACKGROUND + "/models/{model}"),
-        loop=files(BACKGROUND + "/lattice-loops/{model}.fst"),
-        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
+        loop=files("_shared/backgrounds/{background}/lattice-loops/{model}.fst"),
+        features=files("{dataset}/work/features/{front_end}/{eval_shard}.ark"),
     output:
-        lattices=WORK + "/lattices/{model}/{eval_shard}.ark",
-        best_paths=WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz",
-        best_units=WORK + "/lattices/{model}/{eval_shard}.units.ark.gz",
+        lattices="{dataset}/work/lattices/{model}/{eval_shard}.ark",
+        best_paths="{dataset}/work/lattices/{model}/{eval_shard}.paths.ark.gz",
+        best_units="{dataset}/work/lattices/{model}/{eval_shard}.units.ark.gz",
     log:
-        DATASET + "/logs/lattices/{model}/{eval_shard}.log",
+        "{dataset}/logs/lattices/{model}/{eval_shard}.log",
     benchmark:
-        DATASET + "/logs/lattices/{model}/{eval_shard}.tsv"
+        "{dataset}/logs/lattices/{model}/{eval_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10, input_mb=0.04),
@@ -58,16 +62,20 @@ rule train_gmm:
     MLLT: gmm-gselect, gmm-acc-mllt-global, est-mllt, gmm-global-acc-stats, gmm-global-est.
     """
     input:
-        features=files(BACKGROUND + "/features/{front_end}/{background_shard}.ark"),
-        base=mllt_base("gmm", BACKGROUND + "/gmms/{gmm}.npz"),
+        features=files(
+            "_shared/backgrounds/{background}/features/{front_end}/{background_shard}.ark"
+        ),
+        base=mllt_base("gmm", "_shared/backgrounds/{background}/gmms/{gmm}.npz"),
     output:
-        gmm=BACKGROUND + "/gmms/{gmm}.npz",
-        summary=BACKGROUND + "/gmms/{gmm}.json",
+        gmm="_shared/backgrounds/{background}/gmms/{gmm}.npz",
+        summary="_shared/backgrounds/{background}/gmms/{gmm}.json",
     log:
-        BACKGROUND + "/logs/gmms/{gmm}.log",
+        "_shared/backgrounds/{background}/logs/gmms/{gmm}.log",
     benchmark:
-        BACKGROUND + "/logs/gmms/{gmm}.tsv"
+        "_shared/backgrounds/{background}/logs/gmms/{gmm}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000, input_mb=2, most=2500),
         runtime=request(10, input_mb=0.05, most=60),
@@ -81,19 +89,21 @@ rule train_gmm:
 rule enroll_gmm:
     """MAP adaptation of that model to one shard of the speakers."""
     input:
-        gmm=files(BACKGROUND + "/gmms/{gmm}.npz"),
-        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
+        gmm=files("_shared/backgrounds/{background}/gmms/{gmm}.npz"),
+        features=files("{dataset}/work/features/{front_end}/{eval_shard}.ark"),
     output:
-        speakers=WORK + "/gmm-speakers/{gmm}/{speaker_shard}.npy",
+        speakers="{dataset}/work/gmm-speakers/{gmm}/{speaker_shard}.npy",
     log:
-        DATASET + "/logs/gmm-speakers/{gmm}/{speaker_shard}.log",
+        "{dataset}/logs/gmm-speakers/{gmm}/{speaker_shard}.log",
     benchmark:
-        DATASET + "/logs/gmm-speakers/{gmm}/{speaker_shard}.tsv"
+        "{dataset}/logs/gmm-speakers/{gmm}/{speaker_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=WORK + "/snapshot.pickle",
+        snapshot="{dataset}/work/snapshot.pickle",
         shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],
         tau=lambda w: config["gmms"][w.gmm]["tau"],
         code=plan.version("enroll_gmm"),

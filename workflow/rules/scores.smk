@@ -1,54 +1,45 @@
 # What a scoring method can name among its `needs`.
 SCORING_INPUTS = {
-    "eval_features": WORK + "/features/{front_end}/{eval_shard}.ark",
-    "eval_unusable": WORK + "/features/{front_end}/{eval_shard}.json",
-    "lexicon": BACKGROUND + "/lexicon.json",
-    "model": BACKGROUND + "/models/{model}",
-    "speakers": WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.npy",
-    "graphs": WORK + "/graphs/{list}/{model}/system-{system}.fsts",
-    "alignments": WORK + "/alignments/{list}/{model}/{trial_shard}.ark.gz",
-    "sd_paths": WORK + "/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.npy",
-    "decodings": WORK + "/decodings/{model}/{eval_shard}.ark.gz",
-    "best_paths": WORK + "/lattices/{model}/{eval_shard}.paths.ark.gz",
-    "decoder": BACKGROUND + "/models/{decoder}",
-    "decoder_lattices": WORK + "/lattices/{decoder}/{eval_shard}.ark",
-    "decoder_paths": WORK + "/lattices/{decoder}/{eval_shard}.paths.ark.gz",
-    "gmm": BACKGROUND + "/gmms/{gmm}.npz",
-    "gmm_speakers": WORK + "/gmm-speakers/{gmm}/{speaker_shard}.npy",
-    "voice_model": BACKGROUND + "/voice/{front_end}/{embedding}",
-    "representations": WORK + "/representations/{front_end}/{embedding}/{eval_shard}.ark",
-    "voiceprints": WORK + "/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
-    "narrowed": WORK + "/narrowed/{front_end}/{embedding}/{eval_shard}.ark",
-    "people": WORK + "/people.npz",
-    "text_model": BACKGROUND + "/text/{model}/{front_end}",
-    "outside": WORK + "/outside/{list}/{system}.npz",
-    "fitted": WORK + "/fitted/{list}/{system}.npz",
-    "part_scores": WORK + "/shard-scores/{list}/{part}/{trial_shard}.npz",
+    "eval_features": "{dataset}/work/features/{front_end}/{eval_shard}.ark",
+    "eval_unusable": "{dataset}/work/features/{front_end}/{eval_shard}.json",
+    "lexicon": "_shared/backgrounds/{background}/lexicon.json",
+    "model": "_shared/backgrounds/{background}/models/{model}",
+    "speakers": "{dataset}/work/speakers/{model}/{adaptation}/{speaker_shard}.npy",
+    "graphs": "{dataset}/work/graphs/{list}/{model}/system-{system}.fsts",
+    "alignments": "{dataset}/work/alignments/{list}/{model}/{trial_shard}.ark.gz",
+    "sd_paths": "{dataset}/work/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.npy",
+    "decodings": "{dataset}/work/decodings/{model}/{eval_shard}.ark.gz",
+    "best_paths": "{dataset}/work/lattices/{model}/{eval_shard}.paths.ark.gz",
+    "decoder": "_shared/backgrounds/{background}/models/{decoder}",
+    "decoder_lattices": "{dataset}/work/lattices/{decoder}/{eval_shard}.ark",
+    "decoder_paths": "{dataset}/work/lattices/{decoder}/{eval_shard}.paths.ark.gz",
+    "gmm": "_shared/backgrounds/{background}/gmms/{gmm}.npz",
+    "gmm_speakers": "{dataset}/work/gmm-speakers/{gmm}/{speaker_shard}.npy",
+    "voice_model": "_shared/backgrounds/{background}/voice/{front_end}/{embedding}",
+    "representations": "{dataset}/work/representations/{front_end}/{embedding}/{eval_shard}.ark",
+    "voiceprints": "{dataset}/work/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark",
+    "narrowed": "{dataset}/work/narrowed/{front_end}/{embedding}/{eval_shard}.ark",
+    "people": "{dataset}/work/people.npz",
+    "text_model": "_shared/backgrounds/{background}/text/{model}/{front_end}",
+    "outside": "{dataset}/work/outside/{list}/{system}.npz",
+    "fitted": "{dataset}/work/fitted/{list}/{system}.npz",
+    "part_scores": "{dataset}/work/shard-scores/{list}/{part}/{trial_shard}.npz",
 }
-
-
-def scoring_inputs(wildcards):
-    needs = methods.load(config["systems"][wildcards.system]["scoring"]).needs
-    return {name: plan.paths(SCORING_INPUTS[name], wildcards) for name in needs}
-
-
-def system_settings(wildcards):
-    """The embedding counts by its content, through the inputs."""
-    system = config["systems"][wildcards.system]
-    return without(methods.load(system["scoring"]).options | system, "embedding_model")
 
 
 rule score:
     """One system's scores for one shard of a list. Its method names its inputs."""
     input:
         unpack(scoring_inputs),
-        trials=files(WORK + "/trials/{list}"),
+        trials=files("{dataset}/work/trials/{list}"),
     output:
-        scores=WORK + "/shard-scores/{list}/{system}/{trial_shard}.npz",
+        scores="{dataset}/work/shard-scores/{list}/{system}/{trial_shard}.npz",
     log:
-        DATASET + "/logs/shard-scores/{list}/{system}/{trial_shard}.log",
+        "{dataset}/logs/shard-scores/{list}/{system}/{trial_shard}.log",
     benchmark:
-        DATASET + "/logs/shard-scores/{list}/{system}/{trial_shard}.tsv"
+        "{dataset}/logs/shard-scores/{list}/{system}/{trial_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000, trials=1500),
         runtime=request(10),
@@ -62,16 +53,18 @@ rule score:
 rule gather_scores:
     """Put the shards' scores in the order of the list."""
     input:
-        trials=files(WORK + "/trials/{list}"),
-        shards=files(WORK + "/shard-scores/{list}/{system}/{trial_shard}.npz"),
+        trials=files("{dataset}/work/trials/{list}"),
+        shards=files("{dataset}/work/shard-scores/{list}/{system}/{trial_shard}.npz"),
     output:
-        text=DATASET + "/scores/{list}/{system}.txt",
-        scores=WORK + "/scores/{list}/{system}.npz",
-        basis=WORK + "/scores/{list}/{system}.basis",
+        text="{dataset}/scores/{list}/{system}.txt",
+        scores="{dataset}/work/scores/{list}/{system}.npz",
+        basis="{dataset}/work/scores/{list}/{system}.basis",
     log:
-        DATASET + "/logs/scores/{list}/{system}.log",
+        "{dataset}/logs/scores/{list}/{system}.log",
     benchmark:
-        DATASET + "/logs/scores/{list}/{system}.tsv"
+        "{dataset}/logs/scores/{list}/{system}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000, trials=300),
         runtime=request(10),

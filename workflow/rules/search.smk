@@ -1,20 +1,22 @@
 rule compile_loop:
     """The HMM paper's loop, in which a unit costs nothing, by compile-train-graphs-fsts."""
     input:
-        lexicon=files(BACKGROUND + "/lexicon.json"),
-        model=files(BACKGROUND + "/models/{model}"),
+        lexicon=files("_shared/backgrounds/{background}/lexicon.json"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
     output:
-        loop=BACKGROUND + "/loops/{model}.fst",
+        loop="_shared/backgrounds/{background}/loops/{model}.fst",
     log:
-        BACKGROUND + "/logs/loops/{model}.log",
+        "_shared/backgrounds/{background}/logs/loops/{model}.log",
     benchmark:
-        BACKGROUND + "/logs/loops/{model}.tsv"
+        "_shared/backgrounds/{background}/logs/loops/{model}.tsv"
     priority: 1
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
     params:
-        snapshot=BACKGROUND + "/snapshot.pickle",
+        snapshot="_shared/backgrounds/{background}/snapshot.pickle",
         loop=loop_settings,
         code=plan.version("compile_loop"),
     script:
@@ -27,15 +29,17 @@ rule compile_prompts:
     Each search has its own graphs, as making a deleted file again reruns all of its readers.
     """
     input:
-        lexicon=files(BACKGROUND + "/lexicon.json"),
-        model=files(BACKGROUND + "/models/{model}"),
-        trials=files(WORK + "/trials/{list}"),
+        lexicon=files("_shared/backgrounds/{background}/lexicon.json"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
+        trials=files("{dataset}/work/trials/{list}"),
     output:
-        graphs=temp(WORK + "/graphs/{list}/{model}/{search}.fsts"),
+        graphs=temp("{dataset}/work/graphs/{list}/{model}/{search}.fsts"),
     log:
-        DATASET + "/logs/graphs/{list}/{model}/{search}.log",
+        "{dataset}/logs/graphs/{list}/{model}/{search}.log",
     benchmark:
-        DATASET + "/logs/graphs/{list}/{model}/{search}.tsv"
+        "{dataset}/logs/graphs/{list}/{model}/{search}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10),
@@ -48,16 +52,18 @@ rule compile_prompts:
 rule align:
     """Forced alignment of each (utterance, prompt), by align-compiled-mapped."""
     input:
-        model=files(BACKGROUND + "/models/{model}"),
-        graphs=files(WORK + "/graphs/{list}/{model}/si.fsts"),
-        trials=files(WORK + "/trials/{list}"),
-        eval_features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
+        graphs=files("{dataset}/work/graphs/{list}/{model}/si.fsts"),
+        trials=files("{dataset}/work/trials/{list}"),
+        eval_features=files("{dataset}/work/features/{front_end}/{eval_shard}.ark"),
     output:
-        alignments=WORK + "/alignments/{list}/{model}/{trial_shard}.ark.gz",
+        alignments="{dataset}/work/alignments/{list}/{model}/{trial_shard}.ark.gz",
     log:
-        DATASET + "/logs/alignments/{list}/{model}/{trial_shard}.log",
+        "{dataset}/logs/alignments/{list}/{model}/{trial_shard}.log",
     benchmark:
-        DATASET + "/logs/alignments/{list}/{model}/{trial_shard}.tsv"
+        "{dataset}/logs/alignments/{list}/{model}/{trial_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000, trials=1500),
         runtime=request(10),
@@ -71,17 +77,19 @@ rule align:
 rule align_speakers:
     """Forced alignment of each trial with its speaker's model, by align-compiled-mapped."""
     input:
-        model=files(BACKGROUND + "/models/{model}"),
-        speakers=files(WORK + "/speakers/{model}/{adaptation}/{speaker_shard}.npy"),
-        graphs=files(WORK + "/graphs/{list}/{model}/sd-{adaptation}.fsts"),
-        trials=files(WORK + "/trials/{list}"),
-        eval_features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
+        speakers=files("{dataset}/work/speakers/{model}/{adaptation}/{speaker_shard}.npy"),
+        graphs=files("{dataset}/work/graphs/{list}/{model}/sd-{adaptation}.fsts"),
+        trials=files("{dataset}/work/trials/{list}"),
+        eval_features=files("{dataset}/work/features/{front_end}/{eval_shard}.ark"),
     output:
-        paths=WORK + "/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.npy",
+        paths="{dataset}/work/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.npy",
     log:
-        DATASET + "/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.log",
+        "{dataset}/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.log",
     benchmark:
-        DATASET + "/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.tsv"
+        "{dataset}/logs/sd-paths/{list}/{model}/{adaptation}/{trial_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000, trials=1500),
         runtime=request(10, trials=150),
@@ -95,15 +103,17 @@ rule align_speakers:
 rule decode:
     """The best path of each recording through the loop, by decode-faster-mapped."""
     input:
-        model=files(BACKGROUND + "/models/{model}"),
-        loop=files(BACKGROUND + "/loops/{model}.fst"),
-        features=files(WORK + "/features/{front_end}/{eval_shard}.ark"),
+        model=files("_shared/backgrounds/{background}/models/{model}"),
+        loop=files("_shared/backgrounds/{background}/loops/{model}.fst"),
+        features=files("{dataset}/work/features/{front_end}/{eval_shard}.ark"),
     output:
-        decodings=WORK + "/decodings/{model}/{eval_shard}.ark.gz",
+        decodings="{dataset}/work/decodings/{model}/{eval_shard}.ark.gz",
     log:
-        DATASET + "/logs/decodings/{model}/{eval_shard}.log",
+        "{dataset}/logs/decodings/{model}/{eval_shard}.log",
     benchmark:
-        DATASET + "/logs/decodings/{model}/{eval_shard}.tsv"
+        "{dataset}/logs/decodings/{model}/{eval_shard}.tsv"
+    conda:
+        environment
     resources:
         mem_mb=request(1000),
         runtime=request(10, input_mb=0.04),

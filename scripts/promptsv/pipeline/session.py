@@ -30,6 +30,7 @@ _CONFIG = lock.RUN_FOLDER / "config.pickle"
 _RUNS_NO_JOB = re.compile(
     r"-[pqkrfF]*n[pqkrfF]*|--(dry-?run|.*dag|.*graph|.*summary|lint|list.*|report)(=.*)?|-[lSD]"
 )
+_ASKS_FOR_CONDA = re.compile(r"--use-conda|(--sdm|deployment(-method)?)[ =](\w\S* )*conda\b")
 
 
 @contextmanager
@@ -89,6 +90,15 @@ class Session:
     def awaits_checks(self) -> bool:
         """A dry run does not wait, and so shows the whole plan. --until needs the whole plan."""
         return self.has_lock and not {"--until", "-U"} & set(sys.argv)
+
+    def conda_environment(self, wildcards: object) -> str | None:
+        """The one that promptsv and Kaldi are installed in, for `--sdm conda` to activate.
+
+        Snakemake runs `conda env export` on a rule's environment even without that option, and so
+        would fail where there is only micromamba.
+        """
+        is_conda = Path(sys.prefix, "conda-meta").is_dir()
+        return sys.prefix if is_conda and _ASKS_FOR_CONDA.search(" ".join(sys.argv)) else None
 
     def named_files(self) -> dict[str, str]:
         """The arguments that name results, each with the name that the rules have for it."""
