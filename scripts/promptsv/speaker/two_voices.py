@@ -7,9 +7,9 @@ import numpy as np
 from promptsv.speaker.model import BandModel, speech_seconds
 
 _LEAST_SECONDS, _LEAST_TOTAL_SECONDS = 1, 4  # of speech, below which one voice often seems two
-_LEAST_LLR = -2
+_LEAST_LLR = -2.5
 # The more alike each group is within, the surer its likeness to the other is measured.
-_LEAST_RATIO, _RATIO_SLOPE = 0.25, 0.4
+_LEAST_RATIO, _RATIO_SLOPE = 0.15, 0.6
 
 
 def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:

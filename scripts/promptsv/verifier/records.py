@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from promptsv.errors import PromptsvError
+from promptsv.verifier.allowances import forgive
 from promptsv.verifier.errors import AlreadyEnrolled, BadInput, NotEnrolled, OtherVerifier
 from promptsv.verifier.sealed import seal, unseal
 from promptsv.verifier.stores import Store
@@ -18,7 +19,6 @@ class Kind(StrEnum):
     REFERENCE = "reference"  # the voiceprint of someone who is a peer, and cannot log in
     ADAPTATION = "adaptation"
     CHALLENGE = "challenge"
-    ATTEMPT = "attempt"
 
 
 def checked_name(name: str) -> str:
@@ -50,7 +50,8 @@ class Records:
         return cls(store, Kind.REFERENCE if reference else Kind.VOICEPRINT)
 
     def _not_enrolled(self, name: str) -> NotEnrolled:
-        return NotEnrolled(f"{name!r} is not enrolled in {self.store}. Check the name, or enroll.")
+        what = "is no reference" if self.kind is Kind.REFERENCE else "is not enrolled"
+        return NotEnrolled(f"{name!r} {what} in {self.store}. Check the name, or enroll.")
 
     def _already_enrolled(self, name: str) -> AlreadyEnrolled:
         return AlreadyEnrolled(
@@ -92,5 +93,6 @@ class Records:
         found = self.store.delete(self.kind.value, checked_name(name))
         if self.kind is Kind.VOICEPRINT:
             self.store.delete(Kind.ADAPTATION.value, checked_name(name))
+            forgive(self.store, checked_name(name))
         if not found:
             raise self._not_enrolled(name)

@@ -8,6 +8,7 @@ import pytest
 from promptsv import InvalidChallenge, NotEnrolled, TooManyAttempts, Verifier
 from promptsv.corpora.synthesis import synthesise
 from promptsv.verifier.challenges import Challenges
+from promptsv.verifier.records import Records
 from promptsv.verifier.stores import open_store
 from tests.memory_store import MemoryStore
 from tests.people import synthetic
@@ -86,3 +87,12 @@ def test_a_login_on_the_callers_own_store(folder, references, monkeypatch):
                 verifier.answer("ada", right, challenge.id)
         with pytest.raises(TooManyAttempts):
             verifier.challenge("ada")
+
+
+def test_prompts_cannot_be_drawn_until_one_suits(challenges):
+    for _ in range(60):
+        challenges.issue("ada", "one two")
+    with pytest.raises(TooManyAttempts, match="too many challenges"):
+        challenges.issue("ada", "one two")
+    Records(challenges.store).delete("ada")
+    assert not challenges.store.versions("attempt", None)
