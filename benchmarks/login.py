@@ -8,7 +8,7 @@ import dbm.dumb
 import zlib
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from unittest.mock import patch
 
@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.channels import laptop, narrow_band, unchanged
 from kaldi_local.session import Extractors
 from promptsv import PromptsvError, Verifier
+from promptsv.inputs.lexicon import Lexicon
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.speech import Representer
 from promptsv.verifier.analysis import Analysis
@@ -176,8 +177,11 @@ class Switchable(MemoryStore):
 
 @contextmanager
 def opener(folder, **settings):
-    store = Switchable()
-    with Verifier(folder, store, **settings) as verifier, remembering():
+    """speechocean762's lexicon lacks many of the readers' words, which are then looked up."""
+    store, load = Switchable(), Lexicon.load
+    with patch.object(Lexicon, "load", lambda path: replace(load(path), source="english")):
+        verifier = Verifier(folder, store, **settings)
+    with verifier, remembering():
         yield lambda other: store.become(other) or verifier
 
 

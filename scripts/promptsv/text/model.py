@@ -25,7 +25,7 @@ HESITANT_LLR = 2.0
 _HEARD_HESITATION = 15  # its margin
 # A rival made of known words that wins by this margin brings the LLR to zero, however well the
 # rest fits. Each further `_MARGIN_A_NAT` takes one more off, down to just below any threshold.
-_DECISIVE_MARGINS = {Edit.SWAPPED: 10, Edit.CONFUSED: 40}
+_DECISIVE_MARGINS = {Edit.SWAPPED: 15, Edit.CONFUSED: 40}
 _MARGIN_A_NAT, _REFUTED_LLR = 3, -0.5
 # Format 1 has no odds for rivals. A swap that fits better by this margin is a wrong prompt,
 _FORMAT_1_SWAP_MARGIN = 10
