@@ -100,7 +100,7 @@ class Plan:
         folder, lexicon = self._folder(entry), entry.get("lexicon") and Path(entry["lexicon"])
         files = list_stamps(folder, folders, lexicon)  # first, so that the check sees a later edit
         dataset, snapshot = read_dataset(folder, self.config)
-        key = self._read_background(folders, lexicon, entry.get("units", "auto"))
+        key, place = self._read_background(folders, lexicon, entry.get("units", "auto"))
         scores = [
             Path(name, "scores", n, f"{s}.txt")
             for n in dataset.lists
@@ -120,7 +120,8 @@ class Plan:
         }
         read = _Read(dataset, key, check)
         if self._session.has_lock:
-            update_json(Path(name, ownership.SOURCE), source | {"background": key})
+            update_json(Path(name, ownership.SOURCE), source | {"background": key, "place": place})
+            self._save_keys(key)
             store(snapshot, Path(name, "work/snapshot.pickle"))
             store(read, Path(name, "work/plan.pickle"))
             save_stamps()
@@ -128,8 +129,8 @@ class Plan:
 
     def _read_new_background(
         self, folders: tuple[Path, ...], lexicon: Path | None, units: str
-    ) -> str:
-        """Gives the name of its folder, which stays through edits and which a copy shares."""
+    ) -> tuple[str, str]:
+        """Gives its folder's name, which stays through edits and which a copy shares, and place."""
         background, snapshot = read_background(folders, lexicon, units, self.config)
         place, stamp = digest([list(map(str, folders)), str(lexicon), units]), background.stamp
         others = {key: held for other, (key, held) in self._keys.items() if other != place}
@@ -139,10 +140,15 @@ class Plan:
             key = next(equal, digest([place, stamp]))
         self._keys[place] = [key, stamp]
         if self._backgrounds.setdefault(key, background) is background and self._session.has_lock:
-            update_json(_BACKGROUND_KEYS, self._keys)
             store(snapshot, Path(f"_shared/backgrounds/{key}/snapshot.pickle"))
             store(background, Path(f"_shared/backgrounds/{key}/plan.pickle"))
-        return key
+        return key, place
+
+    def _save_keys(self, key: str) -> None:
+        """A place that the datasets have left loses its share, or an edit would retrain all."""
+        used = {read_json(path).get("place") for path in Path().glob(f"*/{ownership.SOURCE}")}
+        self._keys = {p: held for p, held in self._keys.items() if p in used or held[0] != key}
+        update_json(_BACKGROUND_KEYS, self._keys)
 
     def checked(self, w: Wildcards) -> str:
         """The input of a rule that reads only users' files. It is planned after their check."""
