@@ -1,5 +1,9 @@
-import pytest
+import shutil
 
+import pytest
+import yaml
+
+from promptsv.pipeline.config import ROOT
 from tests.workflow.project import Project, linked_copy
 
 
@@ -20,3 +24,26 @@ def finished(workspace, datasets):
 def again(finished, tmp_path):
     """A copy of the finished run of `digits`, which a test may change."""
     return finished.copied(tmp_path).only("digits")
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A copy of the code: the options that run it, and a function that adds a line to a file."""
+    folder = tmp_path / "checkout"
+    for name in ("kaldi_local", "profiles", "scripts", "workflow"):
+        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+    shutil.copy(ROOT / "config.yaml", folder)
+    monkeypatch.setenv("PYTHONPATH", f"{folder}:{folder / 'scripts'}")
+
+    def append(module, line):
+        with (folder / module).open("a") as file:
+            print(line, file=file)
+
+    return ("--snakefile", shutil.copy(ROOT / "Snakefile", folder)), append
+
+
+@pytest.fixture
+def exported(results, tmp_path):
+    """A copy of the run of `digits` that has the default systems and a verifier."""
+    settings = yaml.safe_load((results.parent / "settings.yaml").read_text())
+    return Project(results.parent, settings).copied(tmp_path).only("digits")

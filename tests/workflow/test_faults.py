@@ -83,6 +83,19 @@ def test_audio_that_is_replaced_during_a_run_stops_it(datasets, tmp_path):
     assert not list(tmp_path.glob("results/digits/work/features/*/*"))
 
 
+@pytest.mark.parametrize("rule", ["enroll_voices", "narrow_tests"])
+def test_so_does_audio_that_is_replaced_after_its_features_were_made(exported, datasets, rule):
+    dataset = linked_copy(datasets["digits"], exported.folder / "copy")
+    project = exported.changed(datasets={"digits": {"path": str(dataset)}})
+    path = dataset / "wav/s12-t0.wav"
+    with project.started("system-speaker", "--forcerun", rule) as run:
+        assert any("check digits" in line for line in run.stdout)
+        with replaced(path, path.read_bytes()[:-2] + b"\x01\x02"):
+            output = run.stdout.read()
+    assert re.search(f"{rule} .* failed", output)
+    assert "was changed during the run" in output
+
+
 def test_kaldi_is_killed_and_then_fails_by_itself(project, finished):
     with project.started("scores") as run:
         kaldi_process(run, "align-compiled-mapped").kill()

@@ -3,13 +3,10 @@
 import shutil
 import subprocess
 
-import pytest
-import yaml
-
 from promptsv.verifier.folder import Models
 from tests.format_sample import SAMPLES
 from tests.promptsv.corpora.files import write_files
-from tests.workflow.project import Project, linked_copy, promptsv_run
+from tests.workflow.project import linked_copy, promptsv_run
 
 
 def test_a_datasets_own_folder_with_tables_is_refused(datasets, tmp_path):
@@ -43,12 +40,6 @@ def test_another_dataset_of_the_same_name_is_refused(again, datasets, finished):
     refusal = promptsv_run(again.folder, namesake, "--out", "results", status=2).stderr
     assert f"holds the results of {finished.folder / 'digits'}" in refusal
     assert again.plan() == set()
-
-
-@pytest.fixture
-def exported(results, tmp_path):
-    settings = yaml.safe_load((results.parent / "settings.yaml").read_text())
-    return Project(results.parent, settings).copied(tmp_path).only("digits")
 
 
 def test_every_verifier_is_kept_and_a_store_in_it_survives(exported):

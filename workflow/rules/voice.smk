@@ -167,6 +167,7 @@ rule enroll_voices:
     params:
         snapshot="{dataset}/work/snapshot.pickle",
         shard=lambda w: plan.dataset(w).speaker_shards[int(w.speaker_shard)],
+        audio=lambda w, output: plan.dataset(w).shards,  # With `output`, it causes no rerun.
         code=plan.version("enroll_voices"),
     script:
         "../scripts/enroll_voices.py"
@@ -194,6 +195,7 @@ rule narrow_tests:
         runtime=request(10),
     params:
         snapshot="{dataset}/work/snapshot.pickle",
+        shard=lambda w: plan.dataset(w).shards[int(w.eval_shard)],
         code=plan.version("narrow_tests"),
     script:
         "../scripts/narrow_tests.py"
@@ -212,8 +214,8 @@ rule list_people:
     conda:
         environment
     resources:
-        mem_mb=request(500, recordings=2),
-        runtime=5,
+        mem_mb=request(1000, recordings=2),
+        runtime=request(10),
     params:
         snapshot="{dataset}/work/snapshot.pickle",
         numbering=lambda w: plan.dataset(w).numbering,

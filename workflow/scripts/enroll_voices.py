@@ -9,3 +9,7 @@ with (
 ):
     dataset, rows = Snapshot.load(job.params.snapshot), BandedStore(job.inputs["representations"])
     write_rows(job.outputs["voiceprints"], voices(representer, dataset, job.params.shard, rows))
+    read = {key for own in dataset.enrollments(job.params.shard).values() for key in own}
+    for shard in job.params.audio:
+        if not read.isdisjoint(range(shard["start"], shard["stop"])):
+            dataset.confirm_audio(shard)

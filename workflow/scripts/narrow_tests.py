@@ -7,6 +7,7 @@ with (
     running(snakemake) as job,
     representing(job.input("model"), job.inputs["embedding"]) as representer,
 ):
+    dataset = Snapshot.load(job.params.snapshot)
     stores = BandedStore(job.inputs["representations"]), BandedStore(job.inputs["voiceprints"])
-    rows = narrowed_rows(representer, Snapshot.load(job.params.snapshot), *stores)
-    write_rows(job.outputs["narrowed"], rows)
+    write_rows(job.outputs["narrowed"], narrowed_rows(representer, dataset, *stores))
+    dataset.confirm_audio(job.params.shard)
