@@ -9,7 +9,6 @@ import pytest
 import yaml
 
 from promptsv.inputs.text import DIGIT_NAMES
-from promptsv.pipeline.config import ROOT
 from tests.promptsv.corpora.files import burst, take, write_audio
 from tests.workflow.project import QUICK, Project, linked_copy, promptsv_run, replaced
 
@@ -133,22 +132,6 @@ def test_audio_replaced_under_the_same_name(finished, recording, first_jobs, the
         assert finished.plan() == {"check digits"} | first_jobs | then
 
 
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    """A copy of the code: the options that run it, and a function that adds a line to a file."""
-    folder = tmp_path / "checkout"
-    for name in ("kaldi_local", "profiles", "scripts", "workflow"):
-        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
-    shutil.copy(ROOT / "config.yaml", folder)
-    monkeypatch.setenv("PYTHONPATH", f"{folder}:{folder / 'scripts'}")
-
-    def append(module, line):
-        with (folder / module).open("a") as file:
-            print(line, file=file)
-
-    return ("--snakefile", shutil.copy(ROOT / "Snakefile", folder)), append
-
-
 def test_code_counts_but_not_its_comments_or_its_place(finished, checkout):
     moved, append = checkout
     append("kaldi_local/runner.py", "# A comment.")
@@ -200,6 +183,15 @@ def test_what_was_dropped_stays_only_while_it_is_up_to_date(again, finished, dat
     assert shown == (finished.folder / "results/digits/metrics.tsv").read_text()
 
 
+def test_a_dropped_fusion_goes_when_the_code_of_a_part_changes(again, checkout):
+    moved, append = checkout
+    fusion = {"scoring": "fusion", "parts": ["si-alignment", "interpolated"]}
+    project = again.changed(systems={"both": fusion})
+    project.run(*moved, "system-both")
+    append("scripts/promptsv/systems/interpolated.py", "CHANGED = True")
+    assert "both.txt, which is out of date" in project.run(*moved, "scores").stdout
+
+
 def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
     plan = finished.changed(datasets={"digits": {"systems": ["interpolated"]}}).plan()
     assert plan == {"summarise_list digits test"} | presenting("digits")
@@ -227,6 +219,28 @@ def test_a_copy_of_a_dataset_with_other_times_and_modes_retrains_nothing(again, 
     (copy / "wav/s00-b0.wav").chmod(0o400)
     plan = again.changed(datasets={"digits": {"path": str(copy)}}).plan()
     assert plan == {"check digits", "write_report digits"}
+
+
+def test_a_lexicon_that_is_changed_after_a_move_extracts_no_features(finished, datasets, tmp_path):
+    moved = linked_copy(datasets["sentences"], tmp_path / "moved")
+    project = finished.copied(tmp_path).only("sentences")
+    project = project.changed(datasets={"sentences": {"path": str(moved)}})
+    project.run("checks")
+    with (moved / "lexicon.txt").open("a") as lexicon:
+        lexicon.write("the DH AA\n")
+    assert project.plan() == {"check sentences", "lexicon sentences"} | training("sentences")
+
+
+def test_an_edited_copy_leaves_the_originals_background_alone(again, datasets, tmp_path):
+    copy = linked_copy(datasets["digits"], tmp_path / "copy")
+    project = again.changed(datasets={"copy": {"path": str(copy)}})
+    project.run("checks")
+    path = copy / "wav/s00-b0.wav"
+    with replaced(path, path.read_bytes()[:-2] + b"\x01\x02"):
+        rules = {job.split()[0] for job in project.plan("dataset-copy")}
+        project.run("features")
+        assert "train_hmm" in rules
+        assert project.plan("dataset-digits") == set()
 
 
 def test_promptsv_run_and_snakemake_share_their_records(again, finished):

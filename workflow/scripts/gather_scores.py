@@ -15,7 +15,7 @@ with running(snakemake) as job:
         values = values.astype(shard.score.dtype, copy=False)
         values[rows], unscorable[rows] = shard.score, shard.unscorable
         threshold = np.fmax(threshold, shard.threshold)  # a shard of unusable audio has none
-        caveat = caveat or shard.caveat
+        caveat = max(caveat, shard.caveat, key=len)  # `login` adds to it in shards with few peers
     scores = Scores(values, unscorable, threshold, caveat)
     scores.save(job.outputs["scores"])
     write_scores(job.outputs["text"], trials, scores.score)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from promptsv.pipeline import lock
+from promptsv.pipeline.config import ROOT
 from promptsv.pipeline.other_scores import other_stamps
 from promptsv.pipeline.ownership import is_our_score_file
 from promptsv.pipeline.plan import Plan, Wildcards
@@ -13,10 +14,14 @@ from promptsv.pipeline.stamps import digest
 from promptsv.systems import methods
 
 _VERIFIER_SYSTEM = "recommended"
-_SCORING_SCRIPTS = (
-    *("features", "degraded_features", "train_hmm", "train_gmm", "train_text"),
-    *("train_voice", "enroll_voices", "enroll", "generate_lattices", "align_speakers", "score"),
+# No score depends on the scripts whose names start so. Any other, such as a new one, may count.
+_NOT_SCORING = ("check", "import_corpus", "summarise_", "tabulate", "plot_", "write_", "export_")
+_SCORING_SCRIPTS = sorted(
+    path.stem
+    for path in ROOT.glob("workflow/scripts/*.py")
+    if not path.stem.startswith(_NOT_SCORING)
 )
+_SHARED_SETTINGS = ("speaker_model", "text_training", "search", "keep_stress")
 
 
 def skipped(plan: Plan, w: Wildcards) -> list[tuple[str, str]]:
@@ -71,16 +76,7 @@ def _system_settings(plan: Plan, name: str) -> list[Any]:
     front_ends = [config["front_ends"].get(entry.get("front_end")) for entry in entries]
     parts = [_system_settings(plan, part) for part in methods.parts(system)]
     embedding = plan.implied({"system": name})["embedding"]
-    return [
-        system,
-        entries,
-        front_ends,
-        parts,
-        embedding,
-        config["speaker_model"],
-        config["search"],
-        config["keep_stress"],
-    ]
+    return [system, entries, front_ends, parts, embedding, *map(config.get, _SHARED_SETTINGS)]
 
 
 def verifier_basis(plan: Plan, w: Wildcards) -> str:
@@ -91,10 +87,12 @@ def verifier_basis(plan: Plan, w: Wildcards) -> str:
 
 def score_basis(plan: Plan, w: Wildcards) -> str:
     """A stamp of all that a score file could depend on."""
-    dataset, system = plan.dataset(w), plan.config["systems"][w["system"]]
+    dataset, systems = plan.dataset(w), plan.config["systems"]
     data = [dataset.audio, dataset.numbering, dataset.enrollments, dataset.lists[w["list"]].stamp]
-    data += other_stamps(plan, w)
-    code = [plan.version(s, methods.module_name(system["scoring"])) for s in _SCORING_SCRIPTS]
+    data += [dataset.speakers, *other_stamps(plan, w)]
+    used = sorted({w["system"], *methods.all_parts(systems, w["system"])})
+    modules = [methods.module_name(systems[name]["scoring"]) for name in used]
+    code = [plan.version("score", *modules), *map(plan.version, _SCORING_SCRIPTS)]
     return digest([data, plan.background(w).stamp, _system_settings(plan, w["system"]), code])
 
 
