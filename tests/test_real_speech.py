@@ -20,6 +20,7 @@ CEILINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     "PROMPTSV_CORPORA" not in os.environ,
     reason="set PROMPTSV_CORPORA to a folder that holds arabic-digits (docs/corpora.md)",

@@ -1,6 +1,7 @@
-"""The examples of docs/workflow.md."""
+"""The examples of docs/workflow.md and docs/contributing.md."""
 
 import csv
+import json
 import shlex
 
 import pandas as pd
@@ -50,3 +51,20 @@ def test_a_table_without_a_text_column(datasets, tmp_path):
     entry = {"corpus": "recordings", "path": "voices.csv", "systems": ["one-best"]}
     refused = Project(tmp_path, {"datasets": {"voices": entry}}).run(check=False)
     assert "has no transcripts to train one-best on" in refused.stdout
+
+
+def test_a_new_stage_and_a_new_system(again, checkout, datasets):
+    moved, append = checkout
+    append("workflow/rules/features.smk", example("contributing.md", "rule count_frames"))
+    append("workflow/scripts/count_frames.py", example("contributing.md", "running(snakemake)"))
+    append("scripts/promptsv/systems/voiced_share.py", example("contributing.md", "METHOD ="))
+    systems = yaml.safe_load(example("contributing.md", "scoring: voiced-share"))
+    counts = "results/digits/work/frames/paper/0.json"
+    again.changed(systems=systems).run(*moved, "system-voiced-share", counts)
+
+    frames = json.loads((again.folder / counts).read_text())
+    assert len(frames) == len(read_data_dir(datasets["digits"] / "eval"))
+    shares = [
+        float(line.split()[2]) for line in again.scores("digits")["test/voiced-share"].splitlines()
+    ]
+    assert 0 < min(shares) < max(shares) <= 1

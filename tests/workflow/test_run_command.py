@@ -56,8 +56,8 @@ def test_an_edited_table_and_its_replaced_audio_are_noticed(datasets, tmp_path):
 
     first = features()
     (imported,) = tmp_path.glob("out/_shared/corpora/*")
-    replaced, other, *_ = read_data_dir(imported / "eval")
-    shutil.copy2(other.clip.path, replaced.clip.path)
+    replaced, *_ = read_data_dir(imported / "eval")
+    shutil.copy2(tmp_path / "wav/s12-t0.wav", replaced.clip.path)  # The table lacks that one.
     assert features() != first
 
     rows.remove([replaced.id, replaced.speaker, replaced.text])

@@ -22,7 +22,8 @@ def run(
     systems: Annotated[str | None, typer.Option(help="System names, with commas between.")] = None,
     cores: Annotated[int | None, typer.Option(min=1, help="By default, all of them.")] = None,
     embedding_model: Annotated[
-        str | None, typer.Option(help="An ONNX speaker model: a file or a Hugging Face id.")
+        str | None,
+        typer.Option(help="A speaker embedding: campplus, an ONNX file or a Hugging Face id."),
     ] = None,
     config: Annotated[Path | None, typer.Option(help="Your changes to config.yaml.")] = None,
     allow_commands: Annotated[

@@ -16,6 +16,7 @@ from tests.running import snakemake
 CONFIGS = Path(__file__).parents[3] / "configs"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("PROMPTSV_TEST_CONFIGS" not in os.environ, reason="run by `.ci/run configs`")
 @pytest.mark.parametrize(
     ("configs", "corpora"),
