@@ -9,7 +9,7 @@ from promptsv.speaker.model import BandModel, speech_seconds
 _LEAST_SECONDS, _LEAST_TOTAL_SECONDS = 1, 4  # of speech, below which one voice often seems two
 _LEAST_LLR = -2.5
 # The more alike each group is within, the surer its likeness to the other is measured.
-_LEAST_WITHIN, _LEAST_RATIO, _RATIO_SLOPE = 0.25, 0.15, 0.6
+_WITHIN, _LEAST_RATIOS = (0.25, 0.7), (0.3, 0.57)
 
 
 def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:
@@ -33,8 +33,8 @@ def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:
     if len(judged) > 2:
         within = similarity[(odd[:, None] == odd) & others].mean()
         between = similarity[odd][:, ~odd].mean()
-        least = within * (_LEAST_RATIO + _RATIO_SLOPE * within)
-        is_apart |= within > _LEAST_WITHIN and between < least
+        least = within * np.interp(within, _WITHIN, _LEAST_RATIOS)
+        is_apart |= within > _WITHIN[0] and between < least
     return places[odd].tolist() if is_apart else []
 
 

@@ -86,9 +86,10 @@ def decide(analysis: Analysis, claim: Claim, prompt: str, pool: PeerPool, rate: 
 
 
 def _reason(analysis: Analysis, is_voice: bool, is_narrower: bool) -> Reason:
-    if analysis.is_pulsed:
+    damage = analysis.damage
+    if analysis.is_pulsed and damage is not Reason.TOO_NOISY:
         return Reason.NO_SPEECH
-    if damage := analysis.damage:
+    if damage:
         return damage
     if not is_voice:
         return Reason.WRONG_TEXT

@@ -9,10 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 # Over tenths of a second, a band's log energy ranges by 1 to 2 in steady noise, by 3 to 4 in
 # speech under noise that is as loud, and by 5 or more in other speech.
 _RANGE_FRAMES, _STEADY_RANGE = 10, 2.2
-# A band's share changes by 0.2 to 0.35 in noise, and by over 0.4 in speech that is not noisy.
-_BLOCK_FRAMES, _LEAST_MOVEMENT, _LEAST_NOISY_MOVEMENT = 5, 0.37, 0.27
+# A band's log share varies by 0.2 to 0.3 in noise, and by 0.5 or more in speech that is not noisy.
+_BLOCK_FRAMES, _LEAST_VARIATION, _LEAST_NOISY_VARIATION = 5, 0.42, 0.33
 _LOUD_RANGE = 3
-_TONE_DEPTH, _TONE_BANDS = 4, 4  # a tone has this few bands within this of its peak
+_TONE_DEPTH, _TONE_BANDS = 4, 2  # a tone has this few bands within this of its peak
 _NEAR_PEAK, _CLIPPED_SHARE = 0.85, 0.01
 _NOISY_DECIBELS, _CLEAR_DECIBELS = 20, 28
 
@@ -31,13 +31,11 @@ def is_pulsed(spectrum: np.ndarray) -> bool:
     blocks = _blocks(spectrum)
     energy, shape = blocks[:, 0], blocks[:, 1:] - blocks[:, :1]
     lesser = np.minimum(energy[1:], energy[:-1])
-    loud = np.flatnonzero(lesser >= np.quantile(lesser, 0.98) - _LOUD_RANGE)
-    before, after = shape[loud], shape[loud + 1]
-    weights = np.exp((before + after) / 4)
-    movement = np.median((weights * np.abs(after - before)).sum(axis=1) / weights.sum(axis=1))
-    bands = (before > before.max(axis=1, keepdims=True) - _TONE_DEPTH).sum(axis=1)
-    least = _LEAST_MOVEMENT if _contrast(spectrum) > _CLEAR_DECIBELS else _LEAST_NOISY_MOVEMENT
-    return bool(movement < least or np.quantile(bands, 0.6) <= _TONE_BANDS)
+    loud = shape[np.flatnonzero(lesser >= np.quantile(lesser, 0.98) - _LOUD_RANGE)]
+    variation = np.average(loud.std(axis=0), weights=np.exp(loud / 2).mean(axis=0))
+    bands = (loud > loud.max(axis=1, keepdims=True) - _TONE_DEPTH).sum(axis=1)
+    least = _LEAST_VARIATION if _contrast(spectrum) > _CLEAR_DECIBELS else _LEAST_NOISY_VARIATION
+    return bool(variation < least or np.quantile(bands, 0.6) <= _TONE_BANDS)
 
 
 def is_clipped(samples: np.ndarray) -> bool:
