@@ -17,23 +17,23 @@ ENOUGH_PEERS, MOST_PEERS = 8, 64
 # The peers' level is the middle of their best third. One more account cannot move that far.
 _LEVEL = 5 / 6
 _USUAL_RATE = 0.5
-_FLOOR_RATES = 5  # The background's threshold for this many times the rate holds in any case.
 _LEAST_LEAD = 0.3  # of the way from the usual similarity to one
 
 
 @dataclass(frozen=True)
 class Margins:
     over_peers: float  # in spans, each from a usual imposter's LLR to the background's threshold
-    alone: float  # in spans over the background's threshold, with too few peers
+    floor: float  # in spans over the background's threshold, whatever the peers
+    alone: float  # the same, with too few peers
     own_share: float  # with no peers, of the way from a usual imposter's LLR to `own_llr`
     one_person: float  # the share of their reliability at which two voices are one person's
 
 
 # By whether a model has supervectors, which a shared channel misleads most, and an embedding.
 _MARGINS = {
-    (True, False): Margins(0.95, 0.35, 0.9, 0.9),
-    (True, True): Margins(1.15, 0.4, 0.75, 0.7),
-    (False, True): Margins(1.2, 0.6, 0.55, 0.7),
+    (True, False): Margins(0.9, -0.15, 0.35, 0.9, 0.9),
+    (True, True): Margins(1.05, 0.25, 0.4, 0.75, 0.7),
+    (False, True): Margins(1.08, 0.25, 0.6, 0.55, 0.7),
 }
 # In spans: allowances for the second-best peer and for a high `own_llr`, and the price of none.
 _SECOND_BEST, _HIGH_OWN_LLR, _NO_OWN_LLR = 0.15, 0.3, 0.5
@@ -93,7 +93,7 @@ class Peers:
         alone = np.fmax(alone, usual + own_share * (claimed.own_llr - usual))
         if not len(llrs):
             return np.full(len(counts), alone), counts
-        floor = self.model.imposters.threshold(min(_FLOOR_RATES * rate, _USUAL_RATE)).llr
+        floor = at_home + margins.floor * span
         threshold = np.maximum(_level(llrs, excess, span) + margins.over_peers * span, floor)
         if self.band is Band.NARROW and any(voice.is_unmeasured for voice in self.voices):
             # Their band is unknown. They share the answer's only if it scores unusually well.
