@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from promptsv import PromptsvError, Verifier
+from promptsv.inputs.text import DIGIT_NAMES
 from promptsv.verifier import ENGLISH
 from promptsv.verifier.everyday_words import EVERYDAY_WORDS
 from promptsv.verifier.folder import identity_of, read_manifest
@@ -28,7 +29,7 @@ def test_the_command_draws_words_or_digits_without_any_download():
         return subprocess.check_output([*command, *options], text=True, env=offline).split()
 
     assert {*drawn()} < {*EVERYDAY_WORDS}
-    assert "".join(drawn("--kind", "digits")).isdecimal()
+    assert {*drawn("--kind", "digits")} < {*DIGIT_NAMES}
 
 
 def test_offline_or_with_another_model_the_error_names_the_file(tmp_path, monkeypatch):
