@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ import soundfile
 
 from benchmarks.timing import usage_of
 from kaldi_local.session import Extractors
-from promptsv import Verifier
+from promptsv import BadInput, Verifier
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.speech import embed
 from promptsv.verifier.sealed import seal
@@ -70,7 +70,8 @@ def main(folder, dataset, embedding_model=None, calls=10_000):
 
         with opened(scratch / "all") as verifier:
             for name in names[:DISTINCT]:
-                verifier.enroll(name, people.enrollment(name)[0][:4])
+                with suppress(BadInput):  # A few of the corpus's speakers sound like two.
+                    verifier.enroll(name, people.enrollment(name)[0][:4])
             os.sched_setaffinity(0, [min(allowed)])
             files, texts = people.enrollment(names[0])
             (enroll,) = _median_ms([lambda: verifier.enroll(name, files, texts, replace=True)], 3)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -116,11 +116,19 @@ def test_the_servers_paths_go_to_its_log_alone(host, store, capsys):
 def test_one_command_starts_it_and_ctrl_c_ends_it(results, tmp_path):
     command = [sys.executable, server.__file__, "--port=0", "--verifier"]
     with subprocess.Popen(
-        [*command, results / "digits/verifier"], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+        [*command, results / "digits/verifier"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        text=True,
+        # A shell's background job ignores Ctrl-C, and the server would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:
         try:
             host = urlsplit(running.stdout.readline().split()[-1]).netloc
             assert post(host, "/challenge", {"name": "ann"})[0] == 404
         finally:
             running.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                running.wait(30)
+            running.kill()
     assert running.returncode == 0
