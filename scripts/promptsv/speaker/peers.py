@@ -35,8 +35,10 @@ _MARGINS = {
     (True, True): Margins(1.05, 0.25, 0.4, 0.75, 0.7),
     (False, True): Margins(1.08, 0.25, 0.6, 0.55, 0.7),
 }
-# In spans: allowances for the second-best peer and for a high `own_llr`, and the price of none.
-_SECOND_BEST, _HIGH_OWN_LLR, _NO_OWN_LLR = 0.15, 0.3, 0.5
+_SECOND_BEST, _HIGH_OWN_LLR = 0.15, 0.3  # allowances, in spans
+# Format 1 has no `own_llr` and no narrow-band model, so its voices need these further spans.
+_FORMAT_1_ALONE = {Band.WIDE: 0.65, Band.NARROW: 1.7}
+_FORMAT_1_OVER_PEERS = {Band.WIDE: 0.05, Band.NARROW: 0.2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +90,16 @@ class Peers:
         """From `llrs` and `excess` by person: each answer's threshold, and its number of peers."""
         usual, at_home = usual_and_threshold(self.model, rate)
         span, margins, counts = at_home - usual, self._margins, np.full(llrs.shape[1], len(llrs))
-        alone = at_home + (margins.alone + _NO_OWN_LLR * np.isnan(claimed.own_llr)) * span
+        alone = (
+            at_home + (margins.alone + _FORMAT_1_ALONE[self.band] * claimed.is_unmeasured) * span
+        )
         own_share = margins.own_share * (1 - len(llrs) / (2 * ENOUGH_PEERS))
         alone = np.fmax(alone, usual + own_share * (claimed.own_llr - usual))
         if not len(llrs):
             return np.full(len(counts), alone), counts
         floor = at_home + margins.floor * span
-        threshold = np.maximum(_level(llrs, excess, span) + margins.over_peers * span, floor)
+        margin = margins.over_peers + _FORMAT_1_OVER_PEERS[self.band] * claimed.is_unmeasured
+        threshold = np.maximum(_level(llrs, excess, span) + margin * span, floor)
         if self.band is Band.NARROW and any(voice.is_unmeasured for voice in self.voices):
             # Their band is unknown. They share the answer's only if it scores unusually well.
             counts[np.quantile(llrs, _LEVEL, axis=0) < usual + span / 2] = 0

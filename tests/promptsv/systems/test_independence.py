@@ -14,6 +14,8 @@ from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from tests.running import TINY_SETTINGS, snakemake
 
 SYSTEMS = TINY_SETTINGS["datasets"]["digits"]["systems"]
+# `login` takes its peers from the other enrollments, and is told who speaks to leave them out.
+INDEPENDENT = [system for system in SYSTEMS if system != "login"]
 UNUSABLE = {"silent": np.zeros(16_000), "empty": np.zeros(0), "click": np.hanning(800)}
 
 
@@ -59,7 +61,7 @@ def changed(datasets, tmp_path_factory):
     return folder / "results/changed", order
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", INDEPENDENT)
 def test_scores_ignore_labels_order_shards_and_other_trials(results, changed, system):
     folder, order = changed
     before, after = (
@@ -70,7 +72,7 @@ def test_scores_ignore_labels_order_shards_and_other_trials(results, changed, sy
     np.testing.assert_allclose(after[:, 2].astype(float), before[order, 2].astype(float), atol=1e-4)
 
 
-@pytest.mark.parametrize("system", ["si-alignment", "interpolated", "recommended"])
+@pytest.mark.parametrize("system", ["si-alignment", "interpolated", "recommended", "login"])
 def test_hopeless_trials_get_the_rejecting_score_and_a_reason(changed, system):
     folder, _ = changed
     written = np.loadtxt(folder / f"scores/hopeless/{system}.txt", usecols=2)

@@ -51,10 +51,11 @@ def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
 def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
     for voice in range(30, 41):
         empty.enroll(str(voice), list(map(humming, synthetic(voice))))
-    imposters = [empty.verify(str(v), humming(answer(v + 20)), PROMPT) for v in range(30, 41)]
+    strangers = [humming(answer(voice)) for voice in range(50, 58)]
+    imposters = [empty.verify(str(v), audio, PROMPT) for v in range(30, 41) for audio in strangers]
     owners = [empty.verify(str(v), humming(answer(v)), PROMPT) for v in range(30, 41)]
-    assert np.mean([verdict.voice > empty.threshold.llr for verdict in imposters]) > 0.3
-    assert np.mean([verdict.voice > verdict.voice_threshold for verdict in imposters]) < 0.1
+    assert np.mean([verdict.voice > empty.threshold.llr for verdict in imposters]) > 0.15
+    assert np.mean([verdict.voice > verdict.voice_threshold for verdict in imposters]) < 0.06
     assert np.mean([verdict.voice > verdict.voice_threshold for verdict in owners]) > 0.5
 
 
