@@ -10,6 +10,7 @@ _LEAST_SECONDS, _LEAST_TOTAL_SECONDS = 1, 4  # of speech, below which one voice 
 _LEAST_LLR = -2.5
 # The more alike each group is within, the surer its likeness to the other is measured.
 _WITHIN, _LEAST_RATIOS = (0.25, 0.7), (0.3, 0.57)
+_LEAST_LEAD = 4  # in LLR, of a group's own recording. A weak model has no such lead to show.
 
 
 def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:
@@ -34,7 +35,10 @@ def second_voice(model: BandModel, rows: Sequence[np.ndarray]) -> list[int]:
         within = similarity[(odd[:, None] == odd) & others].mean()
         between = similarity[odd][:, ~odd].mean()
         least = within * np.interp(within, _WITHIN, _LEAST_RATIOS)
-        is_apart |= within > _WITHIN[0] and between < least
+        if within > _WITHIN[0] and between < least:
+            rest = judged[~odd]
+            own_llr = model.score([model.subsystems.enroll(rest[1:])], rest[:1]).item()
+            is_apart |= own_llr - llr > _LEAST_LEAD
     return places[odd].tolist() if is_apart else []
 
 
