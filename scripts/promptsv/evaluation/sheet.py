@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.legend import Legend
@@ -81,7 +81,9 @@ class Sheet:
             drawn.remove()
 
     def _inches(self, artist: Artist) -> Bbox:
-        return artist.get_window_extent().transformed(self.figure.dpi_scale_trans.inverted())
+        # Left to itself, it would measure with the last PDF's renderer, at another resolution.
+        extent = artist.get_window_extent(RendererAgg(1, 1, self.figure.dpi))
+        return extent.transformed(self.figure.dpi_scale_trans.inverted())
 
     def _resize(self, top: float, extra_below: float, extra_left: float) -> None:
         width, side = _WIDTHS[self.settings.columns], SIDES[self.settings.columns]
@@ -94,7 +96,9 @@ class Sheet:
     def _set_title(self, title: str, above: float) -> float:
         """Returns its height."""
         for letters in range(90, 0, -6):
-            text = self.axes.set_title(textwrap.fill(title, letters), y=1, pad=72 * above)
+            text = self.axes.set_title(
+                textwrap.fill(title, letters, break_on_hyphens=False), y=1, pad=72 * above
+            )
             if self._inches(text).width <= SIDES[self.settings.columns] + _GAP:
                 break
         return self._inches(text).height + _GAP if title else 0

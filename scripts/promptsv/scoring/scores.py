@@ -1,6 +1,7 @@
 """Scores, each with the reason why its trial was rejected unscored, if it was."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,4 +53,6 @@ class Scores:
 
 
 def joint_caveat(parts: Iterable[Scores]) -> str:
-    return " ".join(dict.fromkeys(part.caveat for part in parts if part.caveat))
+    """A sentence that several have, such as the remedy, stands once and last."""
+    sentences = [own for part in parts for own in re.split(r"(?<=\.) ", part.caveat) if own]
+    return " ".join(reversed(dict.fromkeys(reversed(sentences))))
