@@ -12,6 +12,7 @@ from promptsv.speaker.vectors import renumbered
 _NEAREST_IMPOSTERS = 1 / 4
 _EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
 _SUPERVECTOR_SHARE, _SPEAKERS_FOR_HALF_THE_SHARE = 0.17, 10
+_AS_GOOD = 0.8
 _SPEAKERS_A_DOUBLE = 10  # At most one in this many is taken for another's second name.
 
 
@@ -87,12 +88,14 @@ def _fusion(
     """No subsystem counts against itself, and with few speakers all count more alike.
 
     Within one session, supervectors seem better than they are, since they know the microphone.
-    So beside an embedding they have a fixed share, which shrinks when speakers are few.
+    So beside an embedding that does about as well even then, they have a fixed share, which
+    shrinks when speakers are few.
     """
     spread = imposters.std(axis=0) + 1e-9
     learnt = np.maximum(Calibration.fit(targets, imposters, speakers).weights * spread, 1e-9)
     shares = speakers * learnt / learnt.sum() + _EQUAL_WEIGHTS_SPEAKERS / len(learnt)
-    if has_embedding and len(shares) > 1:
+    separation = (targets.mean(axis=0) - imposters.mean(axis=0)) / (spread + targets.std(axis=0))
+    if has_embedding and len(shares) > 1 and separation[-1] >= _AS_GOOD * separation[:-1].max():
         share = _SUPERVECTOR_SHARE * speakers / (speakers + _SPEAKERS_FOR_HALF_THE_SHARE)
         shares = np.append(share * shares[:-1] / shares[:-1].sum(), 1 - share)
     weights = (shares / spread)[:, None]
