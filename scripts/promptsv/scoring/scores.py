@@ -53,6 +53,6 @@ class Scores:
 
 
 def joint_caveat(parts: Iterable[Scores]) -> str:
-    """A sentence that several have, such as the remedy, stands once and last."""
+    """A sentence that several have, such as the remedy, stands once."""
     sentences = [own for part in parts for own in re.split(r"(?<=\.) ", part.caveat) if own]
-    return " ".join(reversed(dict.fromkeys(reversed(sentences))))
+    return " ".join(dict.fromkeys(sentences))
