@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -22,12 +23,6 @@ def project(datasets, tmp_path):
     return Project.of(tmp_path, digits=datasets["digits"])
 
 
-def unfinished_jobs(project):
-    """A job opens its log first, and writes its costs beside it last."""
-    logs = project.folder.glob("results/**/*.log")
-    return {log for log in logs if not log.with_suffix(".json").exists()}
-
-
 def kaldi_process(run, name):
     """Wait until the run has started this program."""
     while run.poll() is None:
@@ -39,20 +34,18 @@ def kaldi_process(run, name):
     pytest.fail(f"The run ended without {name}:\n{run.stdout.read()}")
 
 
-def test_the_run_is_killed_in_every_stage(project, finished):
-    hit = set()
+def test_the_run_is_killed_in_every_stage(project, finished, tmp_path, monkeypatch):
+    (hits := tmp_path / "hits").mkdir()
+    shutil.copy(Path(__file__).with_name("killing.py"), tmp_path / "sitecustomize.py")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     while True:
         with project.started() as run:
-            while run.poll() is None and not (running := unfinished_jobs(project) - hit):
-                time.sleep(_POLL_SECONDS)
-            if run.poll() is not None:
-                assert run.returncode == 0, run.stdout.read()
-                break
-            time.sleep(0.1)  # past the imports of most steps
-            os.killpg(run.pid, signal.SIGKILL)
-        hit |= running | unfinished_jobs(project)
+            output = run.communicate()[0]
+        if run.returncode != -signal.SIGKILL:
+            break
+    assert run.returncode == 0, output
 
-    stages = {re.search(r"/logs/([a-z-]+)", str(log))[1] for log in hit}
+    stages = {path.name for path in hits.iterdir()}
     assert stages >= {"check", "features", "models", "speakers", "alignments", "decodings"}
     assert stages >= {"shard-scores", "scores", "summaries", "det", "report"}
     assert project.scores("digits") == finished.scores("digits")
