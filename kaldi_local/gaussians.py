@@ -59,39 +59,45 @@ class Gaussians:
         return expanded(features) @ self.coefficients.T
 
     @cached_property
-    def _by_rank(self) -> tuple[np.ndarray, list[int], np.ndarray]:
-        """Coefficients ordered as every pdf's first Gaussian, then every second one, and so on.
+    def _by_rank(self) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """The pdfs of several Gaussians, and the coefficients of their first, second, and so on.
 
         With the largest pdfs first, each rank is one slice, so mixtures are summed without gathers.
-        Also gives the number of pdfs in each rank, and the place of each pdf in that order.
+        Also gives the number of pdfs in each rank.
         """
-        order = np.argsort(-self.sizes, kind="stable")
-        counts = (self.sizes > np.arange(self.sizes.max())[:, None]).sum(axis=1).tolist()
+        order = np.argsort(-self.sizes, kind="stable")[: np.count_nonzero(self.sizes > 1)]
+        counts = (self.sizes[order] > np.arange(self.sizes.max())[:, None]).sum(axis=1).tolist()
         rows = np.concatenate([self.offsets[order[:n]] + rank for rank, n in enumerate(counts)])
-        return self.coefficients[rows], counts, np.argsort(order)
+        return order, self.coefficients[rows], counts
+
+    @cached_property
+    def _first_coefficients(self) -> np.ndarray:
+        return np.ascontiguousarray(self.coefficients[self.offsets[:-1]].T)
 
     def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
         """log P(frame | pdf), as `gmm-compute-likes` gives it. [frames, d] -> [frames, pdfs]"""
-        result = np.empty((len(features), len(self.sizes)), np.float32)
+        result, mixtures = np.empty((len(features), len(self.sizes)), np.float32), self._by_rank[0]
         for start in range(0, len(features), _FRAMES_AT_ONCE):
-            part = slice(start, start + _FRAMES_AT_ONCE)
-            result[part] = self._log_likelihoods_by_pdf(features[part]).T
+            terms, part = (own[start : start + _FRAMES_AT_ONCE] for own in (features, result))
+            terms = expanded(terms)
+            if len(mixtures) < len(self.sizes):
+                np.matmul(terms, self._first_coefficients, out=part)
+            if len(mixtures):
+                part[:, mixtures] = self._mixed(terms).T
         return result
 
-    def _log_likelihoods_by_pdf(self, features: np.ndarray) -> np.ndarray:
-        coefficients, counts, places = self._by_rank
-        first, *later = np.split(coefficients @ expanded(features).T, np.cumsum(counts[:-1]))
-        if later:
-            mixed = first[: len(later[0])]
-            peak = mixed.copy()
-            for rank in later:
-                np.maximum(peak[: len(rank)], rank, out=peak[: len(rank)])
-            np.exp(mixed - peak, out=mixed)
-            for rank in later:
-                rank -= peak[: len(rank)]
-                mixed[: len(rank)] += np.exp(rank, out=rank)
-            np.add(np.log(mixed, out=mixed), peak, out=mixed)
-        return first[places]
+    def _mixed(self, terms: np.ndarray) -> np.ndarray:
+        """[frames, 2 d + 1] -> [pdfs of several Gaussians, frames]"""
+        _, coefficients, counts = self._by_rank
+        mixed, *later = np.split(coefficients @ terms.T, np.cumsum(counts[:-1]))
+        peak = mixed.copy()
+        for rank in later:
+            np.maximum(peak[: len(rank)], rank, out=peak[: len(rank)])
+        np.exp(mixed - peak, out=mixed)
+        for rank in later:
+            rank -= peak[: len(rank)]
+            mixed[: len(rank)] += np.exp(rank, out=rank)
+        return np.add(np.log(mixed, out=mixed), peak, out=mixed)
 
 
 def expanded(features: np.ndarray) -> np.ndarray:

@@ -102,6 +102,16 @@ class Hmm:
     def is_voiced(self) -> np.ndarray:
         return ~np.isin(self.phone_of, self.phones.silences)
 
+    @cached_property
+    def silence_pdfs(self) -> np.ndarray:
+        return np.unique(self.pdf_of[1:][~self.is_voiced[1:]])
+
+    def stretched(self, alignment: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        """The same path, with each of its entries lasting so many frames."""
+        result = self._transitions.self_loop[alignment].repeat(frames)
+        result[np.cumsum(frames) - frames] = alignment
+        return result
+
     def phones_in(self, alignments: Iterable[np.ndarray]) -> set[str]:
         """The speech phones that any of the alignments passes through."""
         passed = np.zeros(self.phones.unit_end, bool)

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Buffer, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
 from kaldi_local.archives import entries, matrix_entries, read_int_vectors
 from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.frame_rate import join_frames
 from kaldi_local.graphs import ACOUSTIC_SCALE, TRANSITION_SCALES
 from kaldi_local.model import Hmm
 from kaldi_local.runner import Command, In, stream
@@ -19,8 +19,6 @@ from kaldi_local.runner import Command, In, stream
 # then grows with frames x words, so long recordings get no more than a wide beam.
 _NO_PRUNING, _MOST_UNPRUNED_FRAMES = 100_000, 30 * FRAMES_PER_SECOND
 _WIDE_BEAM = 6400  # in log likelihood before scaling: some seconds of the wrong sounds
-# Likelihoods are held until Kaldi answers, and it does not answer for a failure.
-_SEARCHES_PER_PROCESS = 500
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,6 @@ class Found[Item]:
 
     item: Item
     alignment: np.ndarray | None
-    log_likelihoods: np.ndarray  # [frames, pdfs], as they were searched
 
 
 def align_command(
@@ -60,23 +57,15 @@ def _search[Item](
     log_likelihoods_of: Callable[[Item], np.ndarray],
 ) -> Iterator[Found[Item]]:
     """Give every item a result, in order, whether or not Kaldi writes one for it."""
-    waiting: deque[tuple[int, Item, np.ndarray]] = deque()
-
-    def feed(batch: Sequence[Item]) -> Iterator[tuple[int, np.ndarray]]:
-        for key, item in enumerate(batch):
-            matrix = log_likelihoods_of(item)
-            waiting.append((key, item, matrix))
-            yield key, matrix
-
-    for batch in batched(items, _SEARCHES_PER_PROCESS):
-        with stream(command(batch, matrix_entries(feed(batch))), none_done_ok=True) as output:
+    items, waiting = list(items), 0
+    matrices = matrix_entries(enumerate(map(log_likelihoods_of, items)))
+    if items:
+        with stream(command(items, matrices), none_done_ok=True) as output:
             for answered, alignment in read_int_vectors(output):
-                while waiting and waiting[0][0] <= answered:
-                    key, item, matrix = waiting.popleft()
-                    yield Found(item, alignment if key == answered else None, matrix)
-        while waiting:
-            _, item, matrix = waiting.popleft()
-            yield Found(item, None, matrix)
+                yield from (Found(item, None) for item in items[waiting:answered])
+                yield Found(items[answered], alignment)
+                waiting = answered + 1
+    yield from (Found(item, None) for item in items[waiting:])
 
 
 def align[Item](
@@ -96,15 +85,15 @@ def align[Item](
     # A process has one retry beam. So a long recording only keeps its place among the short ones,
     # and is then aligned by a process of its own.
     stand_in = np.zeros((1, int(hmm.pdf_of.max()) + 1), np.float32)
+    is_long: deque[bool] = deque()
 
     def if_short(item: Item) -> np.ndarray:
-        matrix = log_likelihoods_of(item)
-        return matrix if len(matrix) <= _MOST_UNPRUNED_FRAMES else stand_in
+        is_long.append(len(matrix := log_likelihoods_of(item)) > _MOST_UNPRUNED_FRAMES)
+        return stand_in if is_long[-1] else matrix
 
     wide = partial(command, max(_WIDE_BEAM * acoustic_scale, 2 * beam))
-    for found in _search(partial(command, _NO_PRUNING), items, if_short):
-        is_long = found.log_likelihoods is stand_in
-        yield from _search(wide, [found.item], log_likelihoods_of) if is_long else [found]
+    for found in _search(partial(command, max(_NO_PRUNING, 2 * beam)), items, if_short):
+        yield from _search(wide, [found.item], log_likelihoods_of) if is_long.popleft() else [found]
 
 
 def decode[Item](
@@ -131,6 +120,28 @@ def decode[Item](
         ]
 
     return _search(command, items, log_likelihoods_of)
+
+
+def decode_joined[Item](
+    hmm: Hmm,
+    loop: Path,
+    items: Iterable[Item],
+    log_likelihoods_of: Callable[[Item], np.ndarray],
+    beam: float,
+    max_active: int,
+) -> Iterator[tuple[Item, np.ndarray]]:
+    """The paths of `decode` at a variable frame rate. An item that has none is left out."""
+
+    frames_of: dict[Item, np.ndarray] = {}
+
+    def steps_of(item: Item) -> np.ndarray:
+        steps, frames_of[item] = join_frames(log_likelihoods_of(item), hmm.silence_pdfs)
+        return steps
+
+    for found in decode(hmm, loop, items, steps_of, beam, max_active):
+        frames = frames_of.pop(found.item)
+        if found.alignment is not None:
+            yield found.item, hmm.stretched(found.alignment, frames)
 
 
 def successes(results: Iterable[Found[int]]) -> Iterator[tuple[int, np.ndarray]]:

@@ -30,7 +30,10 @@ _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
 _BEAM = 10
 _SUBSET_FRAMES_PER_GAUSSIAN = 250
-_LEAST_SUBSET_FRAMES = 20 * 60 * FRAMES_PER_SECOND
+_LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
+# Neighbouring frames tell much the same, so a pass that has more than it needs counts every few.
+_COUNTED_FRAMES_PER_GAUSSIAN, _WIDEST_STRIDE = 200, 3
+_TREE_FRAMES_PER_SENONE = 1000
 
 log = logging.getLogger(__name__)
 
@@ -71,16 +74,18 @@ class Trainer:
     def each[T](self, work: Callable[[Block], T], blocks: Iterable[Block]) -> list[T]:
         return list(self.pool.map(work, blocks))
 
-    def features(self, keys: Iterable[int]) -> In:
-        return In(matrix_entries((key, self.hmm.features(self.store[key])) for key in keys), "ark:")
+    def features(self, keys: Iterable[int], stride: int = 1) -> In:
+        matrices = ((key, self.hmm.features(self.store[key])[::stride]) for key in keys)
+        return In(matrix_entries(matrices), "ark:")
 
-    def accumulate(self, command: Command, blocks: Sequence[Block]) -> list[Path]:
+    def accumulate(self, command: Command, blocks: Sequence[Block], stride: int = 1) -> list[Path]:
         """Run `COMMAND model features alignments statistics` on each block."""
 
         def work(block: Block) -> Path:
-            alignments = In(int_vector_entries(block.alignments.items()), "ark,s,cs:")
+            paths = ((key, path[::stride]) for key, path in block.alignments.items())
+            alignments = In(int_vector_entries(paths), "ark,s,cs:")
             statistics = block.scratch.with_suffix(".statistics")
-            features = self.features(block.alignments)
+            features = self.features(block.alignments, stride)
             run([*command, self.hmm.model, features, alignments, Out(statistics)])
             return statistics
 
@@ -123,9 +128,14 @@ class Trainer:
         if not any(block.alignments for block in blocks):
             raise KaldiError("No background recording is long enough for its transcript.")
 
-    def estimate(self, blocks: Sequence[Block], gaussians: int, *options: str) -> None:
+    def estimate(
+        self, blocks: Sequence[Block], gaussians: int, *options: str, is_last: bool = False
+    ) -> None:
         """One update of the model from the current alignments, then growth to `gaussians`."""
-        statistics = self.accumulate(["gmm-acc-stats-ali"], blocks)
+        frames = sum(len(path) for block in blocks for path in block.alignments.values())
+        wanted = _COUNTED_FRAMES_PER_GAUSSIAN * max(gaussians, len(self.hmm.gaussians.weights))
+        stride = 1 if is_last else min(max(frames // wanted, 1), _WIDEST_STRIDE)
+        statistics = self.accumulate(["gmm-acc-stats-ali"], blocks, stride)
         power = 0 if self.equal_mixtures else 0.25
         # Splitting widely lets new Gaussians part within the few iterations that follow.
         growth = [f"--mix-up={gaussians}", "--perturb-factor=0.1", f"--power={power}"]
@@ -171,9 +181,9 @@ class Trainer:
         count = min(2 * -(-frames // (2 * _BLOCK_FRAMES)), _MOST_BLOCKS, len(keys))
         return [Block(keys[n::count], self.scratch / str(n)) for n in range(count)]
 
-    def subset(self, blocks: Sequence[Block], gaussians: int) -> Sequence[Block]:
-        """Enough of the blocks to train this many Gaussians."""
-        wanted = max(_LEAST_SUBSET_FRAMES, _SUBSET_FRAMES_PER_GAUSSIAN * gaussians)
+    def subset(self, blocks: Sequence[Block], wanted: int) -> Sequence[Block]:
+        """Enough of the blocks to hold this many frames."""
+        wanted = max(_LEAST_SUBSET_FRAMES, wanted)
         frames = sum(self.store.frames[key] for key in blocks[0].keys)
         return blocks[: 2 * -(-wanted // (2 * frames))]
 
@@ -182,20 +192,22 @@ class Trainer:
         gaussians = recipe.gaussians
         if recipe.senones:
             # These monophones only have to align the speech for the tree.
-            gaussians = min(gaussians, 4 * len(self.hmm.phones.names) * self.hmm.phones.states)
-        subset = self.subset(blocks, gaussians)
+            gaussians = min(gaussians, 3 * len(self.hmm.phones.names) * self.hmm.phones.states)
+        subset = self.subset(blocks, _SUBSET_FRAMES_PER_GAUSSIAN * gaussians)
         self.start(subset)
         self.iterate(subset, recipe.monophone_iterations, gaussians, every=1)
-        self.realign(blocks)
         if recipe.senones:
-            self.tie(blocks, recipe.senones)
-            subset = self.subset(blocks, recipe.gaussians)
+            wanted = _SUBSET_FRAMES_PER_GAUSSIAN * recipe.gaussians
+            for_tree = self.subset(blocks, max(wanted, _TREE_FRAMES_PER_SENONE * recipe.senones))
+            self.realign(for_tree)
+            self.tie(for_tree, recipe.senones)
+            subset = self.subset(blocks, wanted)
             self.iterate(subset, recipe.triphone_iterations, recipe.gaussians, recipe.realign_every)
-            self.realign(blocks)
+        self.realign(blocks)
         # Growth shares the Gaussians out anew each time and takes none away, so it overshoots.
         most = max(recipe.gaussians, len(self.hmm.gaussians.sizes))
-        self.estimate(blocks, recipe.gaussians, f"--mix-down={most}")
-        self.estimate(blocks, 0)
+        self.estimate(subset, recipe.gaussians, f"--mix-down={most}")
+        self.estimate(blocks, 0, is_last=True)
         return blocks
 
 

@@ -21,6 +21,7 @@ class Transitions:
     state: np.ndarray
     pdf: np.ndarray
     is_self_loop: np.ndarray
+    self_loop: np.ndarray  # the id that stays in the same state, where there is one
 
     @classmethod
     def parse(cls, model: bytes) -> Self:
@@ -30,12 +31,14 @@ class Transitions:
         states_of = _read_topology(io.BytesIO(topology.partition(b"<Topology> ")[2]))
         triples = np.frombuffer(rest[: rest.index(b"</Triples>")], SIZED_INT)["value"][1:]
         rows = [
-            (phone, state, pdf, target == state)
-            for phone, state, pdf in triples.reshape(-1, 3).tolist()
+            (phone, state, pdf, target == state, triple)
+            for triple, (phone, state, pdf) in enumerate(triples.reshape(-1, 3).tolist(), 1)
             for target in states_of[phone][state]
         ]
-        phones, states, pdfs, loops = np.array([(0, 0, 0, 0), *rows], np.int32).T.copy()
-        return cls(phones, states, pdfs, loops.astype(bool))
+        phones, states, pdfs, loops, triple = np.array([(0,) * 5, *rows], np.int32).T.copy()
+        ids = np.arange(len(triple), dtype=np.int32)
+        staying = np.bincount(triple, ids * loops).astype(np.int32)[triple]
+        return cls(phones, states, pdfs, loops.astype(bool), np.where(staying, staying, ids))
 
 
 def _read_topology(file: IO[bytes]) -> list[_States]:

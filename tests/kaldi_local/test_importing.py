@@ -49,7 +49,8 @@ def test_likelihoods_and_alignments_are_kaldis(kaldi_recipe, datasets, tmp_path,
     assert len(results) == len(expected) > 2
     for found in results:
         key, phones = str(found.item), hmm.phone_of[found.alignment]
-        np.testing.assert_allclose(found.log_likelihoods, likes[key], atol=1e-2, rtol=1e-5)
+        ours = hmm.log_likelihoods(static[found.item])
+        np.testing.assert_allclose(ours, likes[key], atol=1e-2, rtol=1e-5)
         assert np.array_equal(found.alignment, expected[key])
         assert np.array_equal(phones, stock.read("frames.ark")[key])
         assert np.array_equal(hmm.is_voiced[found.alignment], phones > 2)

@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 
 from kaldi_local.adaptation import AlignedSpeech, map_means
+from kaldi_local.archives import int_vector_entries
+from kaldi_local.frame_rate import join_frames
 from kaldi_local.graphs import compile_prompts
-from kaldi_local.search import align, decode
+from kaldi_local.runner import In
+from kaldi_local.runner import run as kaldi
+from kaldi_local.search import align, decode, decode_joined, successes
 from promptsv.pronouncing import pronounce
 
 KEYS = range(0, 40, 5)
@@ -137,3 +141,22 @@ def test_likelihoods_of_a_long_recording_are_those_of_its_parts(hmm_runs):
     assert len(whole) > 4096
     expected = np.tile(run.hmm.gaussians.log_likelihoods(features), (30, 1))
     np.testing.assert_allclose(whole, expected, rtol=1e-5)
+
+
+@BOTH
+def test_joined_frames_give_a_valid_path_that_is_nearly_as_likely(hmm_runs, name):
+    run = hmm_runs[name]
+    hmm, likelihoods = run.hmm, {key: run.hmm.log_likelihoods(run.store[key]) for key in KEYS}
+    search = hmm, run.background / "loops/hmm.fst", KEYS, likelihoods.get, 30, 100_000
+    exact, joined = dict(successes(decode(*search))), dict(decode_joined(*search))
+    for key, matrix in likelihoods.items():
+        steps, frames = join_frames(matrix, hmm.silence_pdfs)
+        np.testing.assert_allclose(steps, np.add.reduceat(matrix, frames.cumsum() - frames), 1e-5)
+        assert len(steps) < 0.8 * len(matrix)
+        best, found = (matrix[range(len(matrix)), hmm.pdf_of[p[key]]] for p in (exact, joined))
+        assert found.mean() == pytest.approx(best.mean(), abs=1)
+    paths = In(int_vector_entries(joined.items()), "ark:")
+    lengths = kaldi(["ali-to-phones", "--write-lengths", hmm.model, paths, "ark,t:-"]).splitlines()
+    for line, path in zip(lengths, joined.values(), strict=True):
+        expected = [int(phone.split()[-1]) for phone in line.split(b";")]
+        assert np.diff(hmm.phone_starts(path), append=len(path)).tolist() == expected

@@ -58,16 +58,16 @@ def mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: n
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def path_log_likelihood(
+def path_log_likelihoods(
     x: np.ndarray,
     pdfs: np.ndarray,
     offsets: np.ndarray,
     log_scales: np.ndarray,
     precisions: np.ndarray,
     means: np.ndarray,
-) -> float:
-    """The sum of log P(x[t] | pdfs[t]) under one model. `log_scales` are the Gaussians' peaks."""
-    total, joint = 0.0, np.empty(np.diff(offsets).max(), _F)
+) -> np.ndarray:
+    """[frames] log P(x[t] | pdfs[t]) under one model. `log_scales` are the Gaussians' peaks."""
+    along, joint = np.empty(len(pdfs)), np.empty(np.diff(offsets).max(), _F)
     for t in range(len(pdfs)):
         first, size = offsets[pdfs[t]], offsets[pdfs[t] + 1] - offsets[pdfs[t]]
         frame, peak, mixed = x[t], _F(-1e30), _F(0)
@@ -79,5 +79,5 @@ def path_log_likelihood(
             peak = max(peak, joint[g])
         for g in range(size):
             mixed += _exp(joint[g] - peak)
-        total += float(peak + _log(mixed))
-    return total
+        along[t] = peak + _log(mixed)
+    return along

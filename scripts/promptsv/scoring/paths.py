@@ -1,9 +1,8 @@
 """The log likelihood of one model along one path of states."""
 
-from collections.abc import Callable, Iterable
-
 import numpy as np
 
+from kaldi_local.gaussians import Gaussians
 from kaldi_local.model import Hmm
 from promptsv.unscorable import Unscorable
 
@@ -13,26 +12,24 @@ PATH_SUMS = np.dtype([("voiced", "f8"), ("all", "f8"), ("voiced_frames", "i4"), 
 SD_PATH = np.dtype([("speaker", PATH_SUMS), ("background", PATH_SUMS)])
 
 
-def path_sums(
-    hmm: Hmm, alignment: np.ndarray, log_likelihoods: np.ndarray
-) -> tuple[float, float, int, int]:
-    """One `PATH_SUMS`. Transition probabilities take no part."""
-    along = log_likelihoods[np.arange(len(alignment)), hmm.pdf_of[alignment]].astype(np.float64)
-    voiced = along[hmm.is_voiced[alignment]]
-    return voiced.sum(), along.sum(), len(voiced), len(along)
-
-
-def all_path_sums(
-    hmm: Hmm,
-    alignments: Iterable[tuple[int, np.ndarray]],
-    log_likelihoods_of: Callable[[int], np.ndarray],
-    count: int,
+def along(
+    gaussians: Gaussians, features: np.ndarray, pdfs: np.ndarray, means: np.ndarray
 ) -> np.ndarray:
-    """[count] `PATH_SUMS`, by the alignments' keys."""
-    sums = np.zeros(count, PATH_SUMS)
-    for key, alignment in alignments:
-        sums[key] = path_sums(hmm, alignment, log_likelihoods_of(key))
-    return sums
+    """[frames] each frame's log likelihood in its state, under the Gaussians with these means."""
+    from promptsv.scoring.mixing import path_log_likelihoods
+
+    mixtures = gaussians.offsets, gaussians.log_peaks, gaussians.precisions
+    return path_log_likelihoods(features, pdfs, *mixtures, means)
+
+
+def path_sums(
+    hmm: Hmm, alignment: np.ndarray, features: np.ndarray, means: np.ndarray | None = None
+) -> tuple[float, float, int, int]:
+    """One `PATH_SUMS`, by default of the background model. Transitions take no part."""
+    means = hmm.gaussians.means if means is None else means
+    every = along(hmm.gaussians, features, hmm.pdf_of[alignment], means)
+    voiced = every[hmm.is_voiced[alignment]]
+    return voiced.sum(), every.sum(), len(voiced), len(every)
 
 
 def average_log_likelihood(sums: np.ndarray, keep_silence: bool) -> np.ndarray:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kaldi_local.gaussians import Gaussians, expanded
+from promptsv.scoring.paths import along
 from promptsv.scoring.speakers import SpeakerModels
 
 _CACHED_VALUES = 100_000  # the largest product that stays in the processor's cache
@@ -142,9 +143,6 @@ def rescore(
     gaussians: Gaussians, speakers: SpeakerModels, paths: Iterable[ScoredPath]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Each path's key, and the mean ratio over its frames for each of its models, in any order."""
-    from promptsv.scoring.mixing import path_log_likelihood
-
-    mixtures = gaussians.offsets, gaussians.log_peaks, gaussians.precisions
     singly: list[tuple[int, np.ndarray]] = []
 
     def crowded() -> Iterator[ScoredPath]:
@@ -154,9 +152,7 @@ def rescore(
                 yield path
                 continue
             every = gaussians.means, *(speakers[model] for model in path.models.tolist())
-            sums = np.array(
-                [path_log_likelihood(path.features, path.pdfs, *mixtures, m) for m in every]
-            )
+            sums = np.array([along(gaussians, path.features, path.pdfs, m).sum() for m in every])
             singly.append((path.key, (sums[1:] - sums[0]) / len(path.pdfs)))
 
     for path, sums in in_blocks(summed_ratios, gaussians, speakers, crowded()):

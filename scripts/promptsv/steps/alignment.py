@@ -41,7 +41,7 @@ def align_trials(job: ShardJob, beam: float) -> np.ndarray:
         return speaker(model).log_likelihoods(job.features(utterance))
 
     # Kaldi's answers lag behind what it is fed, so they need a cache of their own.
-    si_log_likelihoods = lru_cache(1)(lambda key: hmm.log_likelihoods(job.store[key]))
+    features = lru_cache(1)(lambda key: hmm.features(job.store[key]))
     results = align(
         hmm,
         np.lexsort((trials.model, trials.utterance)).tolist(),
@@ -52,6 +52,7 @@ def align_trials(job: ShardJob, beam: float) -> np.ndarray:
     paths = np.zeros(len(trials), SD_PATH)
     for found in with_progress(results, len(trials), "alignments"):
         if found.alignment is not None:
-            both = found.log_likelihoods, si_log_likelihoods(trials.utterance[found.item])
-            paths[found.item] = tuple(path_sums(hmm, found.alignment, matrix) for matrix in both)
+            path = hmm, found.alignment, features(trials.utterance[found.item])
+            own = job.speakers[trials.model[found.item]]
+            paths[found.item] = path_sums(*path, own), path_sums(*path)
     return paths

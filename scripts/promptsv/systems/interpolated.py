@@ -1,5 +1,7 @@
 """HMM paper, sections 3.2 and 5.3: the background score includes that of a free decoding."""
 
+from itertools import chain
+
 import numpy as np
 
 from kaldi_local.archives import read_alignments
@@ -13,7 +15,7 @@ from promptsv.scoring.paths import (
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.systems.methods import ADAPTED_HMM, Method
-from promptsv.systems.si_alignment import si_alignment_ratio
+from promptsv.systems.si_alignment import si_alignment_ratio, si_path_sums
 from promptsv.unscorable import Unscorable
 
 
@@ -23,7 +25,7 @@ def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
     `ratio` is speaker - SI alignment, which leaves weight x (SI alignment - SI decoding) to add.
     """
     system = job.system
-    aligned, decoded = _background_sums(job)
+    aligned, decoded = si_path_sums(job), _decoding_sums(job)
     if system["same_frames"] and not system["keep_silence"]:
         gap = same_frames_difference(aligned, decoded)
     else:
@@ -43,19 +45,14 @@ def same_frames_difference(aligned: np.ndarray, decoded: np.ndarray) -> np.ndarr
     return (aligned["all"] - decoded["all"]) / np.maximum(decoded["voiced_frames"], 1)
 
 
-def _background_sums(job: ShardJob) -> tuple[np.ndarray, np.ndarray]:
-    """For each trial, the background model along the prompt's alignment and along the decoding."""
-    utterances, _ = job.trials.pairs
-    tested = set(utterances)
-    archives = map(read_alignments, job.inputs["decodings"])
-    decodings = {key: path for archive in archives for key, path in archive if key in tested}
-    aligned, decoded = np.zeros((2, len(utterances)), PATH_SUMS)
-    for pair, alignment in read_alignments(job.input("alignments")):
-        key = utterances[pair]
-        aligned[pair] = path_sums(job.hmm, alignment, job.log_likelihoods(key))
-        if key in decodings:
-            decoded[pair] = path_sums(job.hmm, decodings[key], job.log_likelihoods(key))
-    return aligned[job.trials.pair], decoded[job.trials.pair]
+def _decoding_sums(job: ShardJob) -> np.ndarray:
+    """For each trial, the background model along the decoding of its recording."""
+    places = {key: place for place, key in enumerate(job.trials.recordings)}
+    sums = np.zeros(len(places), PATH_SUMS)
+    for key, path in chain.from_iterable(map(read_alignments, job.inputs["decodings"])):
+        if key in places:
+            sums[places[key]] = path_sums(job.hmm, path, job.features(key))
+    return sums.repeat(np.diff(job.trials.recording_offsets))
 
 
 METHOD = Method(

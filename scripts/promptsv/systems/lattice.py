@@ -34,8 +34,7 @@ def lattice_ratio(job: ShardJob) -> Scores:
             else:
                 yield ScoredLattice.of(key, job.features(key), trials.model[own], lattice, pdf_of)
 
-    silence = np.unique(hmm.pdf_of[~hmm.is_voiced])
-    unadapted = silence[:0] if system["keep_silence"] else silence
+    unadapted = hmm.silence_pdfs[:0] if system["keep_silence"] else hmm.silence_pdfs
     score = partial(lattice_ratios, scale=float(system["acoustic_scale"]), unadapted=unadapted)
     for test, ratios in in_blocks(score, hmm.gaussians, job.speakers, lattices()):
         frames = len(test.features) if system["keep_silence"] else voiced[test.key]

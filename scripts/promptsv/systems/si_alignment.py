@@ -3,7 +3,7 @@
 import numpy as np
 
 from kaldi_local.archives import read_alignments
-from promptsv.scoring.paths import all_path_sums
+from promptsv.scoring.paths import PATH_SUMS, path_sums
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
@@ -19,10 +19,9 @@ def si_alignment_ratio(job: ShardJob) -> Scores:
 def si_path_sums(job: ShardJob) -> np.ndarray:
     """The background model along its own alignment, for each trial."""
     utterances, _ = job.trials.pairs
-    alignments = read_alignments(job.input("alignments"))
-    sums = all_path_sums(
-        job.hmm, alignments, lambda pair: job.log_likelihoods(utterances[pair]), len(utterances)
-    )
+    sums = np.zeros(len(utterances), PATH_SUMS)
+    for pair, alignment in read_alignments(job.input("alignments")):
+        sums[pair] = path_sums(job.hmm, alignment, job.features(utterances[pair]))
     return sums[job.trials.pair]
 
 
