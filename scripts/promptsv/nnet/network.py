@@ -33,43 +33,56 @@ def windows(bands: np.ndarray) -> np.ndarray:
 
 def _with_context(hidden: np.ndarray, dilation: int) -> np.ndarray:
     width = hidden.shape[1]
-    spliced = np.zeros((len(hidden), 3 * width), np.float32)
+    spliced = np.empty((len(hidden), 3 * width), np.float32)
+    spliced[:dilation, :width] = spliced[-dilation:, 2 * width :] = 0
     spliced[dilation:, :width] = hidden[:-dilation]
     spliced[:, width : 2 * width] = hidden
     spliced[:-dilation, 2 * width :] = hidden[dilation:]
     return spliced
 
 
-def forward(weights: Weights, x: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, ...]]]:
-    """Log posteriors [steps, states], and each layer's input and output for `gradients`."""
+def _logits(weights: Weights, x: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, ...]]]:
+    """[steps, states] with a maximum of zero, and each layer's input and output."""
     trace: list[tuple[np.ndarray, ...]] = []
 
-    def layer(matrix: np.ndarray, given: np.ndarray, floor: float = 0) -> np.ndarray:
+    def layer(matrix: np.ndarray, given: np.ndarray) -> np.ndarray:
         output = given @ matrix[:-1]
         output += matrix[-1]
-        trace.append((given, np.maximum(output, floor, out=output)))
+        trace.append((given, output))
         return output
 
-    hidden = layer(weights[0], np.ascontiguousarray(x))
+    hidden = np.maximum(layer(weights[0], np.ascontiguousarray(x)), 0)
     for matrix, dilation in zip(weights[1:-1], _DILATIONS, strict=False):
-        hidden = hidden + layer(matrix, _with_context(hidden, dilation))
-    logits = layer(weights[-1], hidden, floor=-np.inf)
+        hidden += np.maximum(layer(matrix, _with_context(hidden, dilation)), 0)
+    logits = layer(weights[-1], hidden)
     logits -= logits.max(axis=1, keepdims=True)
-    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)), trace
+    return logits, trace
+
+
+def forward(weights: Weights, x: np.ndarray) -> np.ndarray:
+    """Log posteriors [steps, states]"""
+    logits, _ = _logits(weights, x)
+    return logits - np.log(probabilities(logits).sum(axis=1, keepdims=True))
+
+
+def probabilities(logs: np.ndarray) -> np.ndarray:
+    """Never so small as to be denormal numbers, which are slow."""
+    result = np.maximum(logs, -30)
+    return np.exp(result, out=result)
 
 
 def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
     """Of the mean cross entropy. `labels` [steps, STRIDE] holds the state of every frame."""
-    log_posteriors, trace = forward(weights, x)
-    error = np.exp(np.maximum(log_posteriors, -30))  # smaller values would be slow denormals
+    logits, trace = _logits(weights, x)
+    error = probabilities(logits)
+    error /= len(x) * error.sum(axis=1, keepdims=True)
     for column in labels.T:
-        error[np.arange(len(x)), column] -= 1 / STRIDE
-    error /= len(x)
+        error[np.arange(len(x)), column] -= 1 / (STRIDE * len(x))
 
     def gradient(layer: int, delta: np.ndarray) -> np.ndarray:
         result = np.empty_like(weights[layer])
         np.matmul(trace[layer][0].T, delta, out=result[:-1])
-        result[-1] = delta.sum(axis=0)
+        result[-1] = np.einsum("ts->s", delta)
         return result
 
     found = [gradient(-1, error)]

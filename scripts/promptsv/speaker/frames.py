@@ -14,11 +14,10 @@ import numpy as np
 from kaldi_local.features import with_deltas
 from kaldi_local.gaussians import Gaussians
 from promptsv.nnet.bands import log_spectrum, normalised
-from promptsv.nnet.network import STRIDE, forward, windows
+from promptsv.nnet.network import STRIDE, forward, probabilities, windows
 
 DELTAS = 20  # Derivatives of the higher cepstra are mostly noise.
 _UBM_SHARPNESS = 0.25  # Soft posteriors change less with the channel.
-_LEAST_LOG_POSTERIOR = -30  # Smaller values would be slow denormals.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,19 +55,15 @@ class FrameAligner:
         if self.ubm is None:
             return [dnn]
         ubm = self.ubm.joint_log_likelihoods(features) * _UBM_SHARPNESS
-        ubm = _exp(ubm - ubm.max(axis=1, keepdims=True))
+        ubm = probabilities(ubm - ubm.max(axis=1, keepdims=True))
         ubm *= (dnn.sum(axis=1) / ubm.sum(axis=1))[:, None]
         return [dnn, ubm]
 
 
 def dnn_posteriors(network: Sequence[np.ndarray], static: np.ndarray, mel_bins: int) -> np.ndarray:
     """[frames, classes], without silence."""
-    log_posteriors, _ = forward(network, windows(normalised(log_spectrum(static, mel_bins))))
-    return _exp(log_posteriors[:, :-1]).repeat(STRIDE, axis=0)[: len(static)]
-
-
-def _exp(logs: np.ndarray) -> np.ndarray:
-    return np.exp(np.maximum(logs, _LEAST_LOG_POSTERIOR))
+    log_posteriors = forward(network, windows(normalised(log_spectrum(static, mel_bins))))
+    return probabilities(log_posteriors[:, :-1]).repeat(STRIDE, axis=0)[: len(static)]
 
 
 @dataclass(frozen=True, eq=False)

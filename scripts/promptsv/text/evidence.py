@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from kaldi_local.phones import Pronunciations
 from promptsv.nnet.network import STRIDE
 from promptsv.text.digits import Digit, other_digits, spoken_states
 from promptsv.text.posteriors import FramePosteriors
-from promptsv.text.rivals import Margins, margins
+from promptsv.text.rivals import Margins, margins, running_sums
 
 # A narrower beam loses the best path of strongly accented speech, and is hardly faster.
 ALIGN_BEAM, ACOUSTIC_SCALE = 120, 0.5
@@ -28,14 +29,14 @@ class Segmentation:
     ends: np.ndarray  # [phones]
     word_offsets: np.ndarray  # [words + 1] into the phones
 
-    @property
+    @cached_property
     def word_frames(self) -> np.ndarray:
         """[words, 2] each word's first frame and the frame after its last."""
         first, last = self.word_offsets[:-1], self.word_offsets[1:] - 1
         return np.column_stack([self.starts[first], self.ends[last]])
 
     def phone_means(self, of_frames: np.ndarray) -> np.ndarray:
-        sums = np.concatenate([[0.0], np.cumsum(of_frames)])
+        sums = running_sums(of_frames)
         return (sums[self.ends] - sums[self.starts]) / (self.ends - self.starts)
 
     def word_means(self, of_phones: np.ndarray) -> np.ndarray:
@@ -66,14 +67,38 @@ class Evidence:
     measures: np.ndarray
     word_frames: np.ndarray  # [words, 2]
     word_gaps: np.ndarray  # [words]
-    word_states: np.ndarray  # [words] how many each has
+    word_measures: np.ndarray  # [words, measures] which tell how much a rival's margin means
     margins: Margins
 
 
 def _worst_stretch(values: np.ndarray) -> float:
     """The largest sum of consecutive values, or zero."""
-    sums = np.concatenate([[0.0], np.cumsum(values)])
+    sums = running_sums(values)
     return float((sums - np.minimum.accumulate(sums)).max())
+
+
+def _word_measures(
+    posteriors: FramePosteriors, frames: np.ndarray, phones: np.ndarray, gaps: np.ndarray
+) -> np.ndarray:
+    """From each word's first and last frame, number of phones, and gap."""
+    starts, ends = frames.T
+    next_starts, words = np.append(starts[1:], posteriors.frames), len(frames)
+    entropy, speech = running_sums(np.array([posteriors.entropy, 1 - posteriors.silence]))
+    unsure, pace = entropy[ends] - entropy[starts], np.log((ends - starts) / phones)
+    drawn_out = pace - (tempo := pace @ phones / phones.sum())
+    measures = {
+        "accent": np.log((gaps.sum() - gaps + _USUAL_GAP) / words),  # the other words' gap
+        "entropy": np.full(words, unsure.sum() / (ends - starts).sum()),
+        "tempo": np.full(words, tempo),
+        "own entropy": unsure / (ends - starts),
+        "length": np.log(phones),
+        "drawn out": drawn_out,
+        "next drawn out": np.append(drawn_out[1:], 0),
+        "pause": np.log1p((next_starts - ends) / 5),
+        "speech in the pause": np.log1p((speech[next_starts] - speech[ends]).clip(0) / 3),
+        "is last": np.arange(words) == words - 1,
+    }
+    return np.array(list(measures.values())).T
 
 
 def evidence(
@@ -118,6 +143,6 @@ def evidence(
         values,
         parts.word_frames,
         word_gaps,
-        word_phones * hmm.phones.states,
+        _word_measures(posteriors, parts.word_frames, word_phones, word_gaps),
         margins(posteriors, states, parts.word_frames, other_digits(digits, pronunciations)),
     )

@@ -18,9 +18,9 @@ from promptsv.text.rival_odds import RivalOdds
 
 _FOLDS = 4
 _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers have been
-_HELD_OUT_TESTS = 900
-_EPOCHS, _LEAST_BATCHES, _WIDEST_BATCHES = 8, 60, 800
-_WIDTHS, _DEPTH = (96, 192), 4
+_HELD_OUT_TESTS = 1400
+_EPOCHS, _LEAST_BATCHES, _BATCHES_FOR_THE_WIDTH = 8, 60, 1700
+_NARROWEST, _WIDTH, _WIDEST, _DEPTH = 96, 128, 512, 4
 _HELD_OUT_SHARE = 0.75  # of the batches, which come before the held-out speakers join in
 # Where other prompts are easy to reject, the threshold for them would let near misses in.
 # So it is at least zero, and higher where that costs only this share of the right answers.
@@ -31,7 +31,9 @@ def _design(speech: Sequence[Labelled], most_batches: int) -> Design:
     """The network's size and its training follow the amount of speech."""
     frames = sum(len(each.pdfs) for each in speech)
     batches = min(max(_EPOCHS * frames / BATCH_FRAMES, _LEAST_BATCHES), most_batches)
-    width = 32 * round(np.interp(batches, (_LEAST_BATCHES, _WIDEST_BATCHES), _WIDTHS) / 32)
+    # For the time that it takes, a narrow network that trains for longer learns more.
+    width = _WIDTH * (batches / _BATCHES_FOR_THE_WIDTH) ** 0.5
+    width = 32 * round(np.clip(width, _NARROWEST, _WIDEST) / 32)
     return Design(width, _DEPTH, round(batches), masked_bands=4, noise_bursts=0.25, narrow_band=0.1)
 
 

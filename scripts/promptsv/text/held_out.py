@@ -70,7 +70,7 @@ def _near_miss(
 
 
 def _prompts(
-    said: Pronunciations, others: Sequence[Pronunciations], rng: np.random.Generator
+    said: Pronunciations, others: Sequence[Pronunciations], rounds: int, rng: np.random.Generator
 ) -> Iterator[tuple[Kind, Pronunciations]]:
     def other() -> Pronunciations:
         """Of a few drawn, the one closest in length: length alone should not give it away."""
@@ -82,9 +82,9 @@ def _prompts(
         return _near_miss(said, words[_audible(words, rng)], rng)
 
     yield Kind.RIGHT, said
-    wrong = [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
-    wrong += [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
-    yield from ((kind, words) for kind, words in wrong if words and list(words) != list(said))
+    for _ in range(rounds):
+        wrong = [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
+        yield from ((kind, words) for kind, words in wrong if words and list(words) != list(said))
 
 
 def measured_trials(
@@ -92,7 +92,7 @@ def measured_trials(
 ) -> list[tuple[Kind, Evidence]]:
     """The evidence of up to `tests` excerpts, clean or degraded, each under several prompts.
 
-    A long recording gives several.
+    A long recording gives several. Where there are too few, each gets twice the wrong prompts.
     """
     rng = np.random.default_rng(0)
     copies = [
@@ -104,7 +104,8 @@ def measured_trials(
     chosen = [copies[n] for n in rng.permutation(len(copies))[:tests]]
     excerpts = [_excerpt(hmm, recording, rng) for recording, _ in chosen]
     said = [pronunciations for _, pronunciations in excerpts]
-    trials = [(n, *prompt) for n, own in enumerate(said) for prompt in _prompts(own, said, rng)]
+    rounds = 1 + (len(said) < tests * 2 / 3)
+    trials = [(n, *p) for n, own in enumerate(said) for p in _prompts(own, said, rounds, rng)]
     graphs = list(compile_prompts(hmm, [pronunciations for _, _, pronunciations in trials]))
     posteriors_of = lru_cache(64)(
         lambda n: classifier.posteriors(

@@ -8,7 +8,7 @@ import numpy as np
 
 from kaldi_local.phones import SILENCE_STATES
 from promptsv.nnet.bands import normalised
-from promptsv.nnet.network import STRIDE, forward, windows
+from promptsv.nnet.network import STRIDE, forward, probabilities, windows
 from promptsv.text.spectrum import frames_near_sound
 
 ANY_SOUND = -3.5  # the log likelihood of a frame of speech that no word has to explain
@@ -55,6 +55,19 @@ class FramePosteriors:
         """[frames] the log posterior of the likeliest state."""
         return self.each_frame(self.log_posteriors.max(axis=1))
 
+    @cached_property
+    def silence_and_best_speech(self) -> np.ndarray:
+        """[2, frames] log likelihoods of any state of silence, and of the best one of speech."""
+        quiet, spoken = np.hsplit(self.step_log_likelihoods, [SILENCE_STATES])
+        quiet = np.minimum(np.logaddexp.reduce(quiet, axis=1), 0)
+        return self.each_frame(np.array([quiet, spoken.max(axis=1)]))
+
+    @cached_property
+    def entropy(self) -> np.ndarray:
+        """[frames] how unsure the classifier is of the state."""
+        logs = self.log_posteriors
+        return self.each_frame(-np.einsum("tp,tp->t", probabilities(logs), logs))
+
     def each_frame(self, of_steps: np.ndarray) -> np.ndarray:
         """[..., frames / STRIDE] -> [..., frames]"""
         return of_steps.astype(np.float64).repeat(STRIDE, axis=-1)[..., : self.frames]
@@ -84,5 +97,5 @@ class Classifier:
 
     def posteriors(self, spectrum: np.ndarray) -> FramePosteriors:
         times = frames_near_sound(spectrum)
-        log_posteriors, _ = forward(self.weights, windows(normalised(spectrum[times])))
+        log_posteriors = forward(self.weights, windows(normalised(spectrum[times])))
         return FramePosteriors(log_posteriors, self.log_priors, times)

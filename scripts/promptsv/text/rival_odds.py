@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -10,69 +9,97 @@ from promptsv.text.evidence import Evidence
 from promptsv.text.rivals import Edit
 
 _MARGIN_SCALE = 20  # beyond this a margin counts by its logarithm: frames are far from independent
-_USUAL_STATES, _USUAL_STATE_FRAMES, _TEMPO_RANGE = 10, 4, 0.7
-_CLEAR_GAP, _USUAL_GAP, _UNCLEAR_GAP = 0.7, 1.5, 3  # the mean gap of a speaker's words
-# A small background stays near these weights. No wider margin may lower the odds.
-_PRIOR_WEIGHTS, _PULL = np.array([3, 2, 0, 0, 0, -2.5]), 1e-4
-_BOUNDS = [(0.5, None)] * 2 + [(None, None)] * 4
+_LEAST_MARGIN = -60
+_KINDS = [Edit.DROPPED, Edit.REPLACED, Edit.ADDED, Edit.SWAPPED]
+_HIDDEN, _ITERATIONS = 16, 150
+_LEAST_SPREAD = 0.1  # of a term that hardly varies in the background, as a whole word's length
+# A small background stays near these weights, and near no correction at all.
+_PRIOR_SLOPE, _PRIOR_OFFSET, _LEAST_SLOPE = 2.5, -3, 1
+_PULL, _TRIALS_FOR_THE_PULL = 2e-3, 3000
+_WEIGHT_SCALES = 2, 3  # of the corrections, and of the slopes and offsets, which move more freely
 # Readers do slip, so some of the trials that are labelled right hold a real edit.
-_MISLABELLED = 0.05
-_WEIGHTS_OF = [Edit.ADDED if edit is Edit.PRECEDED else edit for edit in Edit][: Edit.CONFUSED]
+_MISLABELLED = 0.08
 
 
-def _terms(found: Evidence) -> tuple[np.ndarray, np.ndarray]:
-    """Each possible rival's row of the weights [rivals], and its terms [rivals, 6]."""
-    words, edits = np.nonzero(np.isfinite(found.margins.edits[:, : Edit.CONFUSED]))
-    kinds = np.take(_WEIGHTS_OF, edits)
-    length = np.log(found.word_states / _USUAL_STATES)[words] * (kinds <= Edit.REPLACED)
-    state_frames = np.diff(found.word_frames)[:, 0] / found.word_states
-    tempo = np.log(state_frames / _USUAL_STATE_FRAMES).mean().clip(-_TEMPO_RANGE, _TEMPO_RANGE)
-    margins = np.arcsinh(found.margins.edits[words, edits] / _MARGIN_SCALE)
-    # How unclear the other words are, from 0 to 1. A usual word takes the place of the rival's.
-    gaps = (found.word_gaps.sum() - found.word_gaps[words] + _USUAL_GAP) / len(found.word_gaps)
-    accent = np.interp(np.log(gaps), np.log([_CLEAR_GAP, _UNCLEAR_GAP]), [0, 1])
-    terms = (1 - accent) * margins, accent * margins, accent, length, tempo, 1
-    return kinds, np.column_stack(np.broadcast_arrays(*terms))
+def _terms(found: Evidence) -> np.ndarray:
+    """[words, terms]: a margin for each of `_KINDS`, and then all else that is known of a word."""
+    edits = found.margins.edits.copy()
+    edits[:, Edit.ADDED] = edits[:, [Edit.ADDED, Edit.PRECEDED]].max(axis=1)
+    margins = np.hstack([edits[:, _KINDS], found.margins.lenient]).clip(_LEAST_MARGIN)
+    return np.hstack([np.arcsinh(margins / _MARGIN_SCALE), found.word_measures], dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class RivalOdds:
-    """A rival's log odds are linear in its terms, and the odds of all rivals add up.
+    """A rival's log odds are linear in its margin, and the odds of all rivals add up.
 
-    A margin means less where the other words are unclear too, for a short word, which is often
-    swallowed, and in slow speech, where all margins are wide.
+    A small network corrects them by a bounded amount. It learns that a margin means less where the
+    other words are unclear too, or for a short word, which is often swallowed, and more beside a
+    word that is drawn out.
     """
 
-    weights: np.ndarray  # [kinds of edit, terms]
+    centre: np.ndarray  # [terms]
+    hidden: np.ndarray  # [terms + 1, units], with the bias as the last row
+    corrections: np.ndarray  # [units, kinds]
+    slopes: np.ndarray  # [kinds]
+    offsets: np.ndarray  # [kinds]
 
-    STORED_AS = ("weights",)
+    STORED_AS = ("centre", "hidden", "corrections", "slopes", "offsets")
 
     def __call__(self, found: Evidence) -> float:
-        kinds, terms = _terms(found)
-        return float(np.logaddexp.reduce((terms * self.weights[kinds]).sum(axis=1)))
+        return float(np.logaddexp.reduce(self._each(_terms(found))[0], axis=None))
+
+    def _each(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Log odds [words, kinds], and the hidden units [words, units]."""
+        units = np.tanh((terms - self.centre) @ self.hidden[:-1] + self.hidden[-1])
+        linear = terms[:, : len(_KINDS)] * self.slopes + self.offsets
+        return linear + units @ self.corrections, units
 
     @classmethod
-    def fit(cls, right: Sequence[Evidence], edited: Sequence[Evidence]) -> Self:
+    def fit(cls, right: Sequence[Evidence], edited: Sequence[Evidence]) -> "RivalOdds":
         """Logistic regression on whole trials, which does not need to know where the edit is."""
         from scipy.optimize import minimize
 
-        trials = [_terms(found) for found in (*right, *edited)]
-        kinds, terms = map(np.concatenate, zip(*trials, strict=True))
-        sizes, counts = np.array([len(own) for own, _ in trials]), [len(right), len(edited)]
-        starts = np.cumsum(sizes) - sizes
+        trials, counts = [_terms(found) for found in (*right, *edited)], [len(right), len(edited)]
+        terms, sizes = np.concatenate(trials), np.array(list(map(len, trials)))
         sign, share = np.repeat([-1, 1], counts), np.repeat(0.5 / np.array(counts), counts)
-        rows = max(_WEIGHTS_OF) + 1
-        design = (np.eye(rows)[kinds][:, :, None] * terms[:, None]).reshape(len(kinds), -1)
-        prior = np.tile(_PRIOR_WEIGHTS, rows)
+        centre, spread = terms.mean(axis=0), np.maximum(terms.std(axis=0), _LEAST_SPREAD)
+        inputs = np.column_stack([(terms - centre) / spread, np.ones(len(terms), np.float32)])
+        kinds, (wide, wider) = len(_KINDS), _WEIGHT_SCALES
+        ends = np.cumsum([inputs.shape[1] * _HIDDEN, _HIDDEN * kinds, kinds, kinds])
+        pull = _PULL * max(1, _TRIALS_FOR_THE_PULL / len(trials)) ** 0.5
+
+        def model(weights: np.ndarray) -> RivalOdds:
+            hidden, corrections, slopes, offsets = np.split(weights.astype(np.float32), ends[:-1])
+            return cls(
+                centre,
+                hidden.reshape(-1, _HIDDEN) / np.append(spread, np.float32(1))[:, None],
+                wide * corrections.reshape(_HIDDEN, kinds),
+                _PRIOR_SLOPE + wider * slopes,
+                _PRIOR_OFFSET + wider * offsets,
+            )
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            each = design @ weights
-            total = np.logaddexp.reduceat(each, starts)
-            agreement = 0.5 + 0.5 * np.tanh(sign * total / 2)
+            each, units = (own := model(weights))._each(terms)
+            odds = np.exp(each.clip(-60, 60))
+            total = np.add.reduceat(odds.sum(axis=1), np.cumsum(sizes) - sizes)
+            agreement = 0.5 + 0.5 * np.tanh(sign * np.log(total) / 2)
             likelihood = _MISLABELLED + (1 - _MISLABELLED) * agreement
             slope = -share * sign * (likelihood - _MISLABELLED) * (1 - agreement) / likelihood
-            gradient = (slope.repeat(sizes) * np.exp(each - total.repeat(sizes))) @ design
-            away = weights - prior
-            return _PULL * away @ away - share @ np.log(likelihood), gradient + 2 * _PULL * away
+            error = ((slope / total).repeat(sizes)[:, None] * odds).astype(np.float32)
+            gradients = [
+                inputs.T @ (error @ own.corrections.T * (1 - units * units)),
+                wide * units.T @ error,
+                wider * (error * terms[:, :kinds]).sum(axis=0),
+                wider * error.sum(axis=0),
+            ]
+            gradient = np.concatenate(gradients, axis=None) + 2 * pull * weights
+            return pull * weights @ weights - share @ np.log(likelihood), gradient
 
-        return cls(minimize(loss, prior, jac=True, bounds=_BOUNDS * rows).x.reshape(rows, -1))
+        start, lowest = (
+            np.random.default_rng(0).normal(0, 0.1, ends[-1]),
+            np.full(ends[-1], -np.inf),
+        )
+        lowest[ends[1] : ends[2]] = (_LEAST_SLOPE - _PRIOR_SLOPE) / wider
+        bounds, options = [(low, None) for low in lowest], {"maxiter": _ITERATIONS}
+        return model(minimize(loss, start, jac=True, bounds=bounds, options=options).x)

@@ -11,10 +11,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from kaldi_local.phones import SILENCE_STATES
 from promptsv.text.posteriors import ANY_SOUND, FramePosteriors
 
 _LEAST_WORD_FRAMES = 12  # of a word that is not in the prompt
+_LENIENT_SOUND = -1.5  # in the place of ANY_SOUND, for long stretches that fit a little badly
 # A long text is rescored in overlapping pieces, so that the time grows only with its length.
 _PIECE_WORDS, _OVERLAP_WORDS = 20, 2
 
@@ -33,27 +33,38 @@ class Margins:
     """Summed log likelihoods of rivals, less the prompt's. -inf stands for no such rival."""
 
     edits: np.ndarray  # [words, edits]
+    lenient: np.ndarray  # [words, 2] of REPLACED and ADDED, where any sounds cost less
     hesitation: float  # how much better the prompt fits after any sounds of the lead-in
 
 
-def _sums(values: np.ndarray) -> np.ndarray:
+def running_sums(values: np.ndarray) -> np.ndarray:
     """[..., frames] -> [..., frames + 1] the sum of the frames before each boundary."""
     sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
     np.cumsum(values, axis=-1, out=sums[..., 1:])
     return sums
 
 
-def _extended(scores: np.ndarray, state: np.ndarray, least: int) -> np.ndarray:
-    """The best at each boundary, after `least` frames or more of a state with these sums."""
-    result, rest = np.full_like(scores, -np.inf), max(0, len(state) - least)
-    result[..., least:] = np.maximum.accumulate(scores - state, axis=-1)[..., :rest] + state[least:]
+def _after_sounds(scores: np.ndarray, sounds: np.ndarray) -> np.ndarray:
+    """The best at each boundary, after a word of any sounds, which have these sums."""
+    result, least = np.full_like(scores, -np.inf), _LEAST_WORD_FRAMES
+    best = np.maximum.accumulate(scores - sounds, axis=-1)
+    result[..., least:] = best[..., :-least] + sounds[least:]
     return result
 
 
 def _after_word(scores: np.ndarray, word: np.ndarray, pause: np.ndarray) -> np.ndarray:
-    for state in word:
-        scores = _extended(scores, state, 1)
-    return _extended(scores, pause, 0)
+    """The best at each boundary, after a frame or more of each state and then any pause.
+
+    Less a state's own sums, staying in it costs nothing, so its best is a running maximum.
+    """
+    result, width = np.full_like(scores, -np.inf), len(pause) - len(word)
+    if width > 0:
+        best = scores[..., :width] - word[0, :width]
+        for passed, step in enumerate(word - np.vstack([word[1:], pause]), 1):
+            np.fmax.accumulate(best, axis=-1, out=best)
+            best += step[passed : passed + width]
+        result[..., -width:] = np.fmax.accumulate(best, axis=-1) + pause[-width:]
+    return result
 
 
 def _sweep(start: np.ndarray, words: Sequence[np.ndarray], pause: np.ndarray) -> np.ndarray:
@@ -77,23 +88,32 @@ def _piece_margins(
     lead_in: int,
 ) -> Margins:
     """From log likelihoods: [states, frames] for each word, and [frames] for the last two."""
-    pause, any_sound = _sums(silence), _sums(speech)
-    hesitant = _sums(np.append(np.maximum(silence, ANY_SOUND)[:lead_in], silence[lead_in:]))
-    forwards = _sweep(hesitant, [_sums(word) for word in words], pause)
-    mirrored, last = [_sums(word[::-1, ::-1]) for word in words[::-1]], _sums(silence[::-1])
+    pause = running_sums(silence)
+    hesitant = running_sums(np.append(np.maximum(silence, ANY_SOUND)[:lead_in], silence[lead_in:]))
+    forwards = _sweep(hesitant, [running_sums(word) for word in words], pause)
+    mirrored, last = (
+        [running_sums(word[::-1, ::-1]) for word in words[::-1]],
+        running_sums(silence[::-1]),
+    )
     backwards = _sweep(last, mirrored, last)[::-1, :, ::-1]
     before, after = forwards[:, 0], backwards[:, 0]
-    with_other_word = _extended(before, any_sound, _LEAST_WORD_FRAMES)
+    with_other_word, leniently = (
+        _after_sounds(before, running_sums(speech + cost)) for cost in (ANY_SOUND, _LENIENT_SOUND)
+    )
+
+    def replaced_and_added(ends: np.ndarray) -> np.ndarray:
+        return np.column_stack([(own + after[1:]).max(axis=1) for own in (ends[:-1], ends[1:])])
+
     scores = np.full((len(words), len(Edit)), -np.inf)
     scores[:, Edit.DROPPED] = (before[:-1] + after[1:]).max(axis=1)
-    scores[:, Edit.REPLACED] = (with_other_word[:-1] + after[1:]).max(axis=1)
-    scores[:, Edit.ADDED] = (with_other_word[1:] + after[1:]).max(axis=1)
+    scores[:, [Edit.REPLACED, Edit.ADDED]] = replaced_and_added(with_other_word)
     scores[:-1, Edit.SWAPPED] = (forwards[2:, 1] + backwards[:-2, 1]).max(axis=1)
     scores[0, Edit.PRECEDED] = (with_other_word[0] + after[0])[lead_in:].max()
     for word, places in substitutes:
-        fit = (_after_word(before[:-1], _sums(word), pause) + after[1:]).max(axis=1)
+        fit = (_after_word(before[:-1], running_sums(word), pause) + after[1:]).max(axis=1)
         scores[places, Edit.CONFUSED] = np.maximum(scores[:, Edit.CONFUSED], fit)[places]
-    return Margins(scores - before[-1, -1], float(before[-1, -1] - after[0, 0]))
+    own = before[-1, -1]
+    return Margins(scores - own, replaced_and_added(leniently) - own, float(own - after[0, 0]))
 
 
 def margins(
@@ -106,12 +126,9 @@ def margins(
 
     A substitute is another word's pdfs, and [words] whose place it may take.
     """
-    steps = posteriors.step_log_likelihoods
-    quiet = np.logaddexp.reduce(steps[:, :SILENCE_STATES], axis=1)
-    silence = posteriors.each_frame(np.minimum(quiet, 0))
-    speech = posteriors.each_frame(steps[:, SILENCE_STATES:].max(axis=1)) + ANY_SOUND
+    silence, speech = posteriors.silence_and_best_speech
     starts, ends = [0, *word_frames[:, 1]], [*word_frames[:, 0], posteriors.frames]
-    edits, hesitations = [], []
+    edits, lenient, hesitations = [], [], []
     for first in range(0, len(states), _PIECE_WORDS):
         low = max(first - _OVERLAP_WORDS, 0)
         high = min(first + _PIECE_WORDS + _OVERLAP_WORDS, len(states))
@@ -125,5 +142,6 @@ def margins(
             0 if first else min(posteriors.lead_in, len(rows)),
         )
         edits.append(found.edits[first - low :][:_PIECE_WORDS])
+        lenient.append(found.lenient[first - low :][:_PIECE_WORDS])
         hesitations.append(found.hesitation)
-    return Margins(np.concatenate(edits), hesitations[0])
+    return Margins(np.concatenate(edits), np.concatenate(lenient), hesitations[0])

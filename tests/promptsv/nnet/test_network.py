@@ -20,7 +20,7 @@ def test_gradients_equal_finite_differences():
             matrix + change * (n == layer) if n == layer else matrix
             for n, matrix in enumerate(weights)
         ]
-        return -np.take_along_axis(forward(changed, x)[0], labels, axis=1).mean(dtype=float)
+        return -np.take_along_axis(forward(changed, x), labels, axis=1).mean(dtype=float)
 
     for layer, gradient in enumerate(gradients(weights, x, labels)):
         step = 1e-3 * gradient / np.linalg.norm(gradient)

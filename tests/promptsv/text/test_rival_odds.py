@@ -11,8 +11,8 @@ def trial(rng, edit=None):
     edits[0, Edit.DROPPED] = rng.normal(20, 10)
     if edit is not None:
         edits[rng.integers(5), edit] = rng.normal(120 if edit is Edit.DROPPED else 10, 5)
-    frames = 36 * (np.arange(5)[:, None] + [0, 1])
-    return Evidence(np.zeros(5), frames, np.ones(5), np.full(5, 9), Margins(edits, 0))
+    margins = Margins(edits, edits[:, [Edit.REPLACED, Edit.ADDED]] + 20, 0)
+    return Evidence(np.zeros(5), np.zeros((5, 2)), np.ones(5), rng.normal(size=(5, 2)), margins)
 
 
 def test_each_kind_of_edit_learns_the_margin_that_gives_it_away():
@@ -20,3 +20,18 @@ def test_each_kind_of_edit_learns_the_margin_that_gives_it_away():
     odds = RivalOdds.fit([trial(rng) for _ in kinds], [trial(rng, kind) for kind in kinds])
     assert np.mean([odds(trial(rng)) < 0 for _ in kinds]) > 0.95
     assert np.mean([odds(trial(rng, kind)) > 0 for kind in kinds]) > 0.95
+
+
+def test_a_margin_counts_for_less_where_right_answers_have_it_too():
+    """The first measure stands for an accent, under which any word may seem replaced."""
+    rng = np.random.default_rng(0)
+
+    def spoken(accent, margin):
+        found = trial(rng)
+        found.word_measures[:, 0], found.margins.edits[2, Edit.REPLACED] = accent, margin
+        return found
+
+    right = [spoken(accent, 40 * accent - 20) for accent in [0, 1] * 400]
+    odds = RivalOdds.fit(right, [spoken(accent, 80 * accent + 20) for accent in [0, 1] * 400])
+    assert odds(spoken(1, 20)) < 0 < odds(spoken(0, 20))
+    assert odds(spoken(1, 5000)) > 5

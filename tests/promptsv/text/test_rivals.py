@@ -22,11 +22,11 @@ def clearly_said(pdfs, lead_in=0):
     return posteriors_of(10.0 * np.eye(PDFS)[np.repeat(pdfs, 2)], lead_in)
 
 
-def viterbi(posteriors, words):
+def viterbi(posteriors, words, any_sound=ANY_SOUND):
     """The textbook search, frame by frame. None is a word of any sounds."""
     rows = posteriors.log_likelihoods
     silence = np.logaddexp.reduce(rows[:, :SILENCE_STATES], axis=1).clip(max=0)
-    other = [rows[:, SILENCE_STATES:].max(axis=1) + ANY_SOUND] * 12
+    other = [rows[:, SILENCE_STATES:].max(axis=1) + any_sound] * 12
     states, pauses = [silence], [0]
     for word in words:
         states += [*(other if word is None else rows[:, word].T), silence]
@@ -60,6 +60,8 @@ def test_margins_are_those_of_a_search_of_each_rival(seed, count, steps):
         expected[n, Edit.CONFUSED] = viterbi(posteriors, [*words[:n], other, *words[n + 1 :]])
     found = margins(posteriors, words, np.zeros((count, 2), int), [(other, may)])
     np.testing.assert_allclose(found.edits, expected - viterbi(posteriors, words), atol=1e-6)
+    lenient = [viterbi(posteriors, [*words[:n], None, *words[1:]], -1.5) for n in (0, 1)]
+    np.testing.assert_allclose(found.lenient[0], lenient - viterbi(posteriors, words), atol=1e-6)
 
 
 def test_a_short_sound_before_the_prompt_is_a_hesitation_and_a_long_one_is_a_rival():
