@@ -22,6 +22,7 @@ _LEAST_FALSE_ACCEPTS, _LEAST_PAIRS = 10, 3
 _SUMMARY_POINTS = 64
 # The tail of calibrated non-target LLRs falls about as exp(-llr). This leaves a margin.
 _TAIL_SCALE = 1.3
+_SLIP_LLRS, _SLIP_EVIDENCE, _SLIP_SLOPE = (-1.5, 3), 1.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -123,14 +124,24 @@ def against_any(llrs: Sequence[np.ndarray], priors: Sequence[float]) -> np.ndarr
     return -np.logaddexp.reduce(terms, axis=0)
 
 
-def joint_llr(llrs: Sequence[np.ndarray]) -> np.ndarray:
-    """That all claims hold, against that one is false. It is at most the least LLR plus log n."""
-    return against_any(llrs, [1 / len(llrs)] * len(llrs))
+def forgiving_slips(text_llr: ArrayLike) -> np.ndarray:
+    """A text LLR as evidence against a replay alone. It keeps the order of the LLRs.
+
+    A middling one means about the right words, with one that is unclear. That is far more often a
+    reader's slip than a replay, and must not put the right person below imposters who read well.
+    """
+    llr, (low, high) = np.asarray(text_llr, np.float64), _SLIP_LLRS
+    return np.where((low < llr) & (llr < high), _SLIP_EVIDENCE + _SLIP_SLOPE * llr, llr)
 
 
-def joint_threshold(thresholds: Sequence[float]) -> float:
+def joint_llr(llrs: Sequence[ArrayLike]) -> np.ndarray:
+    """That all claims hold, against that the weakest of the n is false: its LLR plus log n."""
+    return np.min(np.array(llrs), axis=0) + math.log(len(llrs))
+
+
+def joint_threshold(thresholds: Sequence[ArrayLike]) -> float:
     """A `joint_llr` above this has every part above its own threshold."""
-    return float(np.max(thresholds)) + math.log(len(thresholds))
+    return float(np.max(np.array(thresholds))) + math.log(len(thresholds))
 
 
 def least_margin(llrs: Sequence[ArrayLike], thresholds: Sequence[ArrayLike]) -> np.ndarray:

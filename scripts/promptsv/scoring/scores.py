@@ -15,12 +15,11 @@ from promptsv.unscorable import REJECTING_SCORE
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    score: (
-        np.ndarray
-    )  # [trials] float32; those of other programs keep their float64, and have no floor
+    score: np.ndarray  # [trials] float32; other programs' keep their float64, and have no floor
     unscorable: np.ndarray  # [trials] a `Unscorable`, or 0
     threshold: float = math.nan  # of a calibrated system
     caveat: str = ""  # what a reader of its rates should know
+    is_text: bool = False  # whether they are the LLRs of `text`
 
     @classmethod
     def of(
@@ -49,7 +48,8 @@ class Scores:
     def load(cls, path: Path) -> Self:
         with np.load(path) as archive:
             threshold, caveat = float(archive["threshold"]), str(archive.get("caveat", ""))
-            return cls(archive["score"], archive["unscorable"], threshold, caveat)
+            is_text = bool(archive.get("is_text"))
+            return cls(archive["score"], archive["unscorable"], threshold, caveat, is_text)
 
 
 def joint_caveat(parts: Iterable[Scores]) -> str:

@@ -1,7 +1,7 @@
 """Scoring methods by name. A method is a module of `promptsv.systems` that defines `METHOD`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -73,7 +73,7 @@ def score_shard(job: ShardJob) -> Scores:
         shards = map(read_json, job.inputs["eval_unusable"])
         reasons = {int(key): reason for shard in shards for key, reason in shard.items()}
         unscorable[~usable] = [reasons[key] for key in job.all_trials.utterance[~usable].tolist()]
-    return Scores(values, unscorable, scores.threshold, scores.caveat)
+    return replace(scores, score=values, unscorable=unscorable)
 
 
 def parts(system: System) -> list[str]:

@@ -1,5 +1,6 @@
 """Was this prompt said? A calibrated log-likelihood ratio that takes no notice of the speaker."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -47,7 +48,7 @@ def text_llrs(job: ShardJob) -> Scores:
             measured = evidence(hmm, posteriors, pronunciations, found.alignment, model.digits)
             llrs[pair], unscorable[pair] = model.llr(measured), 0
     scores = Scores.of(llrs[job.trials.pair], unscorable[job.trials.pair])
-    return with_threshold(scores, job, model.wrong_prompts)
+    return with_threshold(replace(scores, is_text=True), job, model.wrong_prompts)
 
 
 METHOD = Method(

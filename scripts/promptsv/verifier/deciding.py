@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from promptsv.calibration import Threshold, joint_llr, joint_threshold, least_margin
+from promptsv.calibration import (
+    Threshold,
+    forgiving_slips,
+    joint_llr,
+    joint_threshold,
+    least_margin,
+)
 from promptsv.inputs.audio import unusable_reason
 from promptsv.scoring.scores import Scores
 from promptsv.speaker.bandwidth import Band
@@ -33,9 +39,9 @@ class Claim:
 def background_threshold(models: Models, false_accept_rate: float) -> Threshold:
     """The workflow's for `recommended`, which holds only among people like the background."""
     summaries = models.voice.wide.imposters, models.text.wrong_prompts
-    parts = [summary.threshold(false_accept_rate) for summary in summaries]
-    strictest = max(parts, key=lambda part: part.llr)
-    return Threshold(joint_threshold([part.llr for part in parts]), strictest.caveat)
+    voice, text = (summary.threshold(false_accept_rate) for summary in summaries)
+    strictest = max(voice, text, key=lambda part: part.llr)
+    return Threshold(joint_threshold([voice.llr, forgiving_slips(text.llr)]), strictest.caveat)
 
 
 def peer_notes(peers: int, band: Band) -> tuple[str, ...]:
@@ -74,8 +80,9 @@ def decide(analysis: Analysis, claim: Claim, prompt: str, pool: PeerPool, rate: 
         usual, at_home = usual_and_threshold(models.voice.bands[band], rate)
         voice_threshold += _ADAPTED_MARGIN * (at_home - usual)
     thresholds = voice_threshold, models.text.wrong_prompts.threshold(rate).llr
-    score, margin = float(joint_llr(list(parts))), float(least_margin(list(parts), thresholds))
     voice, text = parts.tolist()
+    score = float(joint_llr([voice, forgiving_slips(text)]))
+    margin = float(least_margin([voice, text], thresholds))
 
     reason = None
     if analysis.is_steady or speech_seconds(row) < LEAST_SPEECH_SECONDS:
