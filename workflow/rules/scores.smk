@@ -42,7 +42,7 @@ rule score:
         environment
     resources:
         mem_mb=request(1000, trials=1500),
-        runtime=request(10),
+        runtime=request(10, trials=60),
     params:
         system=system_settings,
         code=lambda w: plan.version("score", methods.module_name(system_settings(w)["scoring"])),

@@ -66,7 +66,7 @@ rule align:
         environment
     resources:
         mem_mb=request(1000, trials=1500),
-        runtime=request(10),
+        runtime=request(10, trials=60),
     params:
         beam=config["search"]["align_beam"],
         code=plan.version("align"),

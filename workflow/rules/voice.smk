@@ -106,7 +106,7 @@ rule train_voice:
     conda:
         environment
     resources:
-        mem_mb=request(6000),
+        mem_mb=request(3000),
         runtime=request(15),
     params:
         snapshot="_shared/backgrounds/{background}/snapshot.pickle",

@@ -213,6 +213,14 @@ def choose_lexicon(
     )
 
 
+def surely_phones(lexicon_file: Path | None, background_texts: Iterable[str], units: str) -> bool:
+    """Whether `choose_lexicon` gives phones, as far as can be told without reading a dictionary."""
+    if lexicon_file is not None or units != "auto":
+        return units != "words"
+    counts = _whole_word_counts(Counter(background_texts))
+    return len(counts) > _SMALL_VOCABULARY and min(counts.values()) < _EXAMPLES_A_WORD
+
+
 def _whole_word_counts(texts: Counter[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for tokens, times in zip(listed_words(texts), texts.values(), strict=True):

@@ -103,7 +103,8 @@ def _costs(started: float) -> dict[str, float]:
     return {
         "seconds": time.monotonic() - started,
         "cpu_seconds": sum(os.times()[:4]),
-        "peak_megabytes": (own.ru_maxrss + kaldi.ru_maxrss) / unit,
+        # Not their sum: Linux counts the memory of a program's parent as its own too.
+        "peak_megabytes": max(own.ru_maxrss, kaldi.ru_maxrss) / unit,
     }
 
 

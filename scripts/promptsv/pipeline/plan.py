@@ -212,6 +212,12 @@ class Plan:
                 known.setdefault("front_end", self.config[f"{kind}s"][known[kind]]["front_end"])
         return known
 
+    def trained_as(self, w: Wildcards, model: str) -> str:
+        """The first HMM whose settings differ only in what training on this background ignores."""
+        ignored = dict.fromkeys(["loop", *["word_states"] * self.background(w).surely_phones])
+        models = {name: own | ignored for name, own in self.config["models"].items()}
+        return next(name for name, settings in models.items() if settings == models[model])
+
     def _choices(self, field: str, known: Wildcards) -> list[str]:
         match field:
             case "list":
@@ -237,6 +243,8 @@ class Plan:
         if (field := next((f for f in _fields(pattern) if f not in known), None)) is None:
             if "gmm" in known and pattern.startswith("_shared"):
                 known["gmm"] = self.config["gmms"][known["gmm"]].get("trained_as", known["gmm"])
+            if pattern.endswith("/models/{model}"):
+                known["model"] = self.trained_as(known, known["model"])
             yield pattern.format(**known)
         else:
             for value in self._choices(field, known):

@@ -51,7 +51,9 @@ def training_threads(plan: Plan, most: int, cores: Callable[[], float]) -> Calla
         wanted, trainings = min(most, 2 * len(plan.background(wildcards).shards)), set()
         for dataset, read in list(plan.read.items()):
             for system in map(plan.config["systems"].get, plan.used_systems(dataset)):
-                models = [system[key] for key in ("model", "decoder", "gmm") if key in system]
+                hmms = (system[key] for key in ("model", "decoder") if key in system)
+                models = [plan.trained_as({"dataset": dataset}, name) for name in hmms]
+                models += [system["gmm"]] if "gmm" in system else []
                 voice = ["voice"] * ("voice_model" in methods.load(system["scoring"]).needs)
                 trainings |= {(read.background, model) for model in models + voice}
         return min(wanted, math.ceil(cores() / max(len(trainings), 1)))

@@ -27,6 +27,8 @@ from promptsv.pipeline.snapshot import stored
 RECORDS = ".snakemake/records-since"
 _RESULTS_VARIABLE = "PROMPTSV_RESULTS"
 _CONFIG = lock.RUN_FOLDER / "config.pickle"
+# Jobs and Kaldi free a matrix and ask for the next. Glibc would hand the memory back each time.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _RUNS_NO_JOB = re.compile(
     r"-[pqkrfF]*n[pqkrfF]*|--(dry-?run|.*dag|.*graph|.*summary|lint|list.*|report)(=.*)?|-[lSD]"
 )
@@ -53,6 +55,7 @@ class Session:
     @classmethod
     @without_traceback()
     def start(cls, changes: Mapping[str, Any], files: Sequence[Path | str]) -> Self:
+        os.environ.update(_ALLOCATOR | os.environ)
         started_in, is_job = Path.cwd(), lock.TOKEN_VARIABLE in os.environ
         config = {} if is_job else load_config(changes, list(map(Path, files)))
         results = Path(os.environ[_RESULTS_VARIABLE] if is_job else config["results"]).expanduser()

@@ -19,6 +19,7 @@ from promptsv.inputs.dataset import (
     read_data_dir,
     trial_lists,
 )
+from promptsv.inputs.lexicon import surely_phones
 from promptsv.inputs.tables import find_header
 from promptsv.pipeline.config import Config
 from promptsv.pipeline.snapshot import Shard, Snapshot
@@ -28,6 +29,9 @@ from promptsv.pipeline.stamps import audio_stamp, digest, file_stamp
 _SHARD_RECORDINGS = 1500
 _SHARD_MODELS = 250
 _SHARD_LIST_BYTES = 8_000_000
+# Each shard of a list is a job for every system, and planning takes time for each. So a long list
+# has larger shards, up to the size that a job's memory allows.
+_SMALL_LIST_SHARDS, _MOST_SHARD_LIST_BYTES = 6, 48_000_000
 _MOST_SHARDS = 500
 _BYTES_PER_TRIAL = 40
 _DATA_DIR_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
@@ -44,6 +48,7 @@ class Background:
     speakers: str
     lexicon: dict[str, Any]  # the file's stamp, and the units
     has_text: bool
+    surely_phones: bool
 
     @property
     def stamp(self) -> str:
@@ -128,6 +133,7 @@ def read_background(
         speakers=digest([u.speaker for u in utterances]),
         lexicon={"stamp": lexicon and file_stamp(lexicon), "units": units},
         has_text=any(u.text for u in utterances),
+        surely_phones=surely_phones(lexicon, (u.text for u in utterances if u.text), units),
     )
     return background, snapshot
 
@@ -169,5 +175,6 @@ def _trial_file(path: Path, config: Config) -> TrialFile:
     except (InputError, OSError):
         header, size = None, 0
     has_prompts = header is None or "prompt" in header.positions
-    shards = _shard_count(size, _SHARD_LIST_BYTES, config)
+    each = min(max(_SHARD_LIST_BYTES, size // _SMALL_LIST_SHARDS + 1), _MOST_SHARD_LIST_BYTES)
+    shards = _shard_count(size, each, config)
     return TrialFile(file_stamp(path), has_prompts, shards, size // _BYTES_PER_TRIAL)

@@ -15,6 +15,7 @@ _FRAME_WEIGHT = 0.3  # Neighbouring frames are not independent.
 _RELEVANCE = 10  # frames at which a class's mean says as much of the speaker as of chance
 _COUNT_FLOOR = 2
 _SPARE_DIRECTIONS = 20
+_COVARIANCES = 400  # They are slow to work out and only summed, so a sample stands for all.
 _AT_ONCE = 512
 
 
@@ -66,14 +67,15 @@ class Eigenchannels:
         classes, _, rank = self.loadings.shape
         factors = np.empty((len(sums), rank), np.float32)
         by_class, overall = np.zeros((classes, rank, rank)), np.zeros((rank, rank))
+        stride = 1 + len(sums) // _COVARIANCES
         for start in range(0, len(sums), _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
             precision, projected = self._posterior(
                 _FRAME_WEIGHT * counts[part], _FRAME_WEIGHT * sums[part]
             )
-            moments = np.linalg.inv(precision)
-            means = moments @ projected
-            moments += means * means.mT
+            means = np.linalg.solve(precision, projected)
+            moments = means * means.mT
+            moments[::stride] += stride * np.linalg.inv(precision[::stride])
             factors[part] = means[..., 0]
             by_class += np.tensordot(counts[part].T, moments, 1)
             overall += moments.sum(axis=0)

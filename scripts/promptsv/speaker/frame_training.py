@@ -24,9 +24,9 @@ _SPEECH_FRAMES_A_CLASS = 800  # A smaller background gets fewer classes.
 _COARSE_CEPSTRA = 13
 _LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
-_WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
-_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 1000, Band.NARROW: 700}, 15
-_UBM_FRAMES, _WHITENING_FRAMES = 60_000, 200_000
+_WIDTH, _DEPTH, _MASKED_BANDS = 64, 3, 6
+_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 900, Band.NARROW: 600}, 15
+_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 30_000, 6, 200_000
 _SHRINKAGE = 0.1
 
 type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded
@@ -36,7 +36,7 @@ def train_frame_model(recordings: Sequence[Copies], mel_bins: int, band: Band) -
     rng = np.random.default_rng(0)
     coarse = _sample([_coarse(copies[0])[_is_speech(copies[0])] for copies in recordings], rng)
     share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_CLASS / DNN_CLASSES))
-    teacher = train_ubm(coarse, round(share * DNN_CLASSES))
+    teacher = train_ubm(coarse, round(share * DNN_CLASSES), _UBM_ITERATIONS)
     network = _train_dnn(recordings, teacher, mel_bins, _MOST_BATCHES[band], rng)
 
     every = [static for copies in recordings for static in copies]
@@ -47,7 +47,7 @@ def train_frame_model(recordings: Sequence[Copies], mel_bins: int, band: Band) -
     if band is Band.WIDE:  # Telephone lines upset its posteriors so much that it adds nothing.
         speech = [dnn_posteriors(network, static, mel_bins).sum(axis=1) > 0.5 for static in some]
         frames = _sample([f[keep] for f, keep in zip(features, speech, strict=True)], rng)
-        ubm = train_ubm(frames, round(share * UBM_GAUSSIANS))
+        ubm = train_ubm(frames, round(share * UBM_GAUSSIANS), _UBM_ITERATIONS)
     aligner = FrameAligner(mel_bins, network, ubm)
 
     sets = zip(*map(aligner.posteriors, some, features), strict=True)

@@ -1,6 +1,6 @@
 """Train one band's model, and calibrate it on speakers whom its subsystems have not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -31,7 +31,7 @@ class Recording:
     key: int
     speaker: int
     is_probe: bool
-    copies: Copies
+    read: Callable[[], Copies]  # Holding every recording's cepstra would double the memory.
     embeddings: np.ndarray | None  # of a probe, one row for each of its `excerpts`
 
 
@@ -63,7 +63,7 @@ def train_band_model(
     frames = copies = None
     if has_supervectors:
         some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
-        frames = train_frame_model([r.copies for r in some], front_end.mel_bins, band)
+        frames = train_frame_model([r.read() for r in some], front_end.mel_bins, band)
         copies = _copies(frames, recordings, front_end)
     probes = _probes(frames, [recording for recording in recordings if recording.is_probe], band)
     calibration, imposters = calibrate(_held_out_trials(copies, probes), probes.has_embeddings)
@@ -86,17 +86,17 @@ def _samples(frames: FrameModel | None, stretches: Iterator[_Stretch]) -> Sample
 def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: FrontEnd) -> Samples:
     """What the supervectors learn from."""
     few = len({recording.speaker for recording in recordings}) <= _FEW_SPEAKERS
-    shape = front_end.rate, front_end.mel_bins, recordings[0].copies[0].shape[1]
+    shape = front_end.rate, front_end.mel_bins, recordings[0].read()[0].shape[1]
     warps = [warp_matrix(factor, *shape) for factor in _WARPS if few]
 
     rng = np.random.default_rng(0)
 
     def versions(recording: Recording) -> Iterator[tuple[int, bool, np.ndarray]]:
-        for copy, static in enumerate(recording.copies):
+        for copy, static in enumerate(copies := recording.read()):
             yield 0, copy == 0, static
         for warp, matrix in enumerate(warps, 1):
             for copy in (0, warp):
-                yield warp, copy == 0, recording.copies[copy] @ matrix
+                yield warp, copy == 0, copies[copy] @ matrix
 
     def stretches() -> Iterator[_Stretch]:
         for recording in recordings:
@@ -115,9 +115,10 @@ def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: Fron
 def _probes(frames: FrameModel | None, recordings: Sequence[Recording], band: Band) -> Samples:
     """What is enrolled and tested for calibration, and what the embeddings learn from."""
     stretches = (
-        (recording, 0, excerpt.is_enrolled, recording.copies[excerpt.copy][excerpt.frames])
+        (recording, 0, excerpt.is_enrolled, copies[excerpt.copy][excerpt.frames])
         for recording in recordings
-        for excerpt in excerpts(recording.key, len(recording.copies[0]), band)
+        for copies in [recording.read()]
+        for excerpt in excerpts(recording.key, len(copies[0]), band)
     )
     embeddings = [r.embeddings for r in recordings if r.embeddings is not None]
     samples = _samples(frames, stretches)

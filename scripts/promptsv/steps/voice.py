@@ -95,12 +95,14 @@ def train_voice(
     window: str,
     has_supervectors: bool,
 ) -> SpeakerModel:
-    def recording(band: Band, key: int, choice: Choice) -> Recording:
+    def cepstra(band: Band, key: int) -> list[np.ndarray]:
         first = key * (1 + COPIES)
         copies = wide[key] if band is Band.WIDE else [narrow[first + n] for n in range(1 + COPIES)]
-        cepstra = [static[:MOST_FRAMES].copy() for static in copies]
+        return [static[:MOST_FRAMES].copy() for static in copies]
+
+    def recording(band: Band, key: int, choice: Choice) -> Recording:
         own = embeddings.rows(key, band) if embeddings and choice.is_probe else None
-        return Recording(key, choice.speaker, choice.is_probe, cepstra, own)
+        return Recording(key, choice.speaker, choice.is_probe, partial(cepstra, band, key), own)
 
     def trained(band: Band) -> BandModel:
         recordings = [recording(band, *item) for item in background.chosen(band).items()]
