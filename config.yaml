@@ -85,12 +85,12 @@ models:
     state_gaussians: 0 # if not 0, this many in each state instead; `auto` follows the speech, up to 16
     senones: 427 # tied triphone states; 0 for context-independent phones; `auto` follows the speech
     monophone_iterations: 10
-    triphone_iterations: 8
-    realign_every: 3 # triphone iterations
+    triphone_iterations: 5
+    realign_every: 3 # iterations; a small monophone model is realigned in each
     loop: words # the units of free decoding: words, syllables or phones
   words: {word_states: 10} # labels the frames that `text` learns from; with phones, it is `hmm`
   ci: {cepstra: 13, state_gaussians: auto, senones: 0, monophone_iterations: 14, loop: syllables}
-  cd: {cepstra: 13, state_gaussians: auto, senones: auto, loop: syllables}
+  cd: {cepstra: 13, state_gaussians: auto, senones: auto, triphone_iterations: 8, loop: syllables}
   cd-mllt: {mllt_of: cd} # goes on training that model, with a transform of its features
 
 # Background models of GMM-UBM. A key that one leaves out comes from `ubm`.
@@ -119,7 +119,7 @@ search:
   align_beam: 40 # a failed alignment is tried again at a wider one
   decode_beam: 10
   decode_max_active: 200
-  lattice_max_active: 500
+  lattice_max_active: 200
   lattice_beam: 3 # a lattice keeps the paths that come this close to the best one
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
 

@@ -19,7 +19,7 @@ from kaldi_local.training import Block, Trainer
 ITERATIONS = 4
 # One matrix needs little speech, so Kaldi may skip most of the posteriors at random.
 SAMPLING = "--rand-prune=4"
-_BLOCKS = 4
+_BLOCKS = 2
 
 
 def estimate_step(statistics: Sequence[bytes]) -> np.ndarray:

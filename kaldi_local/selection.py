@@ -8,7 +8,7 @@ from kaldi_local.archives import SIZED_INT, key_bytes, matrix_entries, read_exac
 from kaldi_local.runner import In, run
 
 _FRAMES_AN_ENTRY = 1000
-_SELECTED_GAUSSIANS = 12
+_SELECTED_GAUSSIANS = 6
 
 
 def frame_archive(frames: np.ndarray) -> In:

@@ -29,10 +29,10 @@ from kaldi_local.trees import tie_states
 _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
 _BEAM = 10
-_SUBSET_FRAMES_PER_GAUSSIAN = 250
+_SUBSET_FRAMES_PER_GAUSSIAN = 200
 _LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
 # Neighbouring frames tell much the same, so a pass that has more than it needs counts every few.
-_COUNTED_FRAMES_PER_GAUSSIAN, _WIDEST_STRIDE = 200, 3
+_COUNTED_FRAMES_PER_GAUSSIAN, _WIDEST_STRIDE = 100, 3
 _TREE_FRAMES_PER_SENONE = 1000
 
 log = logging.getLogger(__name__)
@@ -57,6 +57,7 @@ class Block:
     keys: list[int]
     scratch: Path
     alignments: dict[int, np.ndarray] = field(default_factory=dict)
+    age: int = 0  # updates of the model since those were made
     compiled_for: bytes = b""  # the tree that its graphs were made with
 
 
@@ -104,7 +105,8 @@ class Trainer:
             }
         self.estimate(blocks, 0, "--update-flags=mvw")
 
-    def realign(self, blocks: Sequence[Block]) -> None:
+    def realign(self, blocks: Sequence[Block], age: int = 0) -> None:
+        """Those whose alignments are at least so old, or that have none."""
         hmm, tree = self.hmm, self.hmm.tree.read_bytes()
 
         def work(block: Block) -> None:
@@ -123,8 +125,9 @@ class Trainer:
                 _BEAM,
             )
             block.alignments = {block.keys[n]: alignment for n, alignment in successes(results)}
+            block.age = 0
 
-        self.each(work, blocks)
+        self.each(work, [block for block in blocks if block.age >= age or not block.alignments])
         if not any(block.alignments for block in blocks):
             raise KaldiError("No background recording is long enough for its transcript.")
 
@@ -145,15 +148,24 @@ class Trainer:
         )
         self.hmm.model.write_bytes(model)
         self.hmm = replace(self.hmm)  # forgets the parameters that were read before
+        for block in blocks:
+            block.age += 1
 
-    def iterate(self, blocks: Sequence[Block], iterations: int, gaussians: int, every: int) -> None:
-        """Grow the mixtures evenly on a log scale during the first three quarters of the passes."""
-        first = len(self.hmm.gaussians.weights)
+    def iterate(
+        self, blocks: Sequence[Block], iterations: int, gaussians: int, every: Sequence[int]
+    ) -> None:
+        """Grow the mixtures evenly on a log scale during the first three quarters of the passes.
+
+        The speech grows with them. It is realigned after every[0] passes while there is little of
+        it, and then after every[1].
+        """
+        first, least = len(self.hmm.gaussians.weights), self.subset(blocks, 0)
         growing = max(1, iterations * 3 // 4)
         for iteration in range(1, iterations + 1):
-            if iteration % every == 0:
-                self.realign(blocks)
-            self.estimate(blocks, round(first * (gaussians / first) ** min(1, iteration / growing)))
+            wanted = round(first * (gaussians / first) ** min(1, iteration / growing))
+            subset = self.subset(blocks, _SUBSET_FRAMES_PER_GAUSSIAN * wanted)
+            self.realign(subset, every[len(subset) > len(least)])
+            self.estimate(subset, wanted)
             log.debug("pass %d of %d", iteration, iterations)
 
     def tie(self, blocks: Sequence[Block], senones: int) -> None:
@@ -169,7 +181,7 @@ class Trainer:
                 converted = dict(read_int_vectors(output))
             if converted.keys() != block.alignments.keys():
                 raise KaldiError("convert-ali lost some of the training alignments.")
-            block.alignments = converted
+            block.alignments, block.age = converted, 1
 
         self.each(convert, [block for block in blocks if block.alignments])
 
@@ -193,20 +205,19 @@ class Trainer:
         if recipe.senones:
             # These monophones only have to align the speech for the tree.
             gaussians = min(gaussians, 3 * len(self.hmm.phones.names) * self.hmm.phones.states)
-        subset = self.subset(blocks, _SUBSET_FRAMES_PER_GAUSSIAN * gaussians)
-        self.start(subset)
-        self.iterate(subset, recipe.monophone_iterations, gaussians, every=1)
+        self.start(self.subset(blocks, 0))
+        self.iterate(blocks, recipe.monophone_iterations, gaussians, (1, recipe.realign_every))
         if recipe.senones:
-            wanted = _SUBSET_FRAMES_PER_GAUSSIAN * recipe.gaussians
-            for_tree = self.subset(blocks, max(wanted, _TREE_FRAMES_PER_SENONE * recipe.senones))
-            self.realign(for_tree)
+            self.realign(for_tree := self.subset(blocks, _TREE_FRAMES_PER_SENONE * recipe.senones))
             self.tie(for_tree, recipe.senones)
-            subset = self.subset(blocks, wanted)
-            self.iterate(subset, recipe.triphone_iterations, recipe.gaussians, recipe.realign_every)
+            for block in blocks[len(for_tree) :]:
+                block.alignments = {}
+            every = [recipe.realign_every] * 2
+            self.iterate(blocks, recipe.triphone_iterations, recipe.gaussians, every)
         self.realign(blocks)
         # Growth shares the Gaussians out anew each time and takes none away, so it overshoots.
         most = max(recipe.gaussians, len(self.hmm.gaussians.sizes))
-        self.estimate(subset, recipe.gaussians, f"--mix-down={most}")
+        self.estimate(blocks, recipe.gaussians, f"--mix-down={most}")
         self.estimate(blocks, 0, is_last=True)
         return blocks
 

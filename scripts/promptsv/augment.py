@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 COPIES = 2  # of each background recording
 _LONGEST_ECHO_SECONDS = 0.4
 _RESPONSE_POINTS = 1024
+_NOISE_PERIOD = 1 << 14  # samples: longer than any model hears at once
 _CODEC_HOP, _ENVELOPE_BINS = 128, 5
 _SUPPRESSOR_HOP, _GATE_SECONDS = 256, 0.01
 
@@ -32,7 +33,7 @@ def degrade(samples: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndar
     spectrum *= _on_bins(gain, len(spectrum))
     result = np.fft.irfft(spectrum, size)[: len(samples)]
     if rng.random() < 0.8:
-        noise = _noise(size, rate, rng)[: len(samples)]
+        noise = _noise(len(samples), rate, rng)
         result += noise * (_level(result) / _level(noise) * _amplitude(-rng.uniform(8, 32)))
     if rng.random() < 0.25:
         result = _gated(result, rate, rng) if rng.random() < 0.6 else _suppressed(result, rng)
@@ -72,8 +73,7 @@ def _codec_noise(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     def noise(spectra: np.ndarray) -> np.ndarray:
         envelope = np.abs(spectra) ** 2 @ (smoothing / smoothing.sum(axis=0))
-        white = rng.standard_normal((len(spectra), 2 * len(bins)), np.float32).view(np.complex64)
-        return white * np.sqrt(envelope)
+        return _white((len(spectra), len(bins)), rng) * np.sqrt(envelope)
 
     return _filtered(samples, _CODEC_HOP, noise)
 
@@ -146,13 +146,17 @@ def _band_gain(rate: int, rng: np.random.Generator) -> np.ndarray:
 def _noise(size: int, rate: int, rng: np.random.Generator) -> np.ndarray:
     """Noise between white and brown with resonances of its own, steady or coming and going."""
     colour = (_frequencies(rate) + 100) ** -rng.uniform(0, 1) * _microphone_gain(rate, rng)
-    # Uniform numbers are quicker to draw, and their transform is as Gaussian.
-    white = (rng.random(2 * (size // 2 + 1), np.float32) - 0.5).view(np.complex64)
-    noise = np.fft.irfft(white * _on_bins(colour, len(white)), size)
+    white = _white((_NOISE_PERIOD // 2 + 1,), rng)
+    noise = np.resize(np.fft.irfft(white * _on_bins(colour, len(white))), size)
     if rng.random() < 0.4:
         swells = 2 + int(size / rate * rng.uniform(1, 8))
         noise *= _on_bins(_amplitude(rng.normal(0, 5, swells)), size)
     return noise
+
+
+def _white(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """Spectra of white noise. Uniform numbers are quick to draw, and Gaussian once transformed."""
+    return ((rng.random((*shape, 2), np.float32) - 0.5) * 12**0.5).view(np.complex64)[..., 0]
 
 
 def _frequencies(rate: int) -> np.ndarray:
@@ -175,7 +179,7 @@ def _amplitude[T: (float, np.ndarray)](decibels: T) -> T:
 
 
 def _level(samples: np.ndarray) -> float:
-    return max(float(samples.std()), 1e-20)
+    return max(float(samples @ samples / len(samples)) ** 0.5, 1e-20)
 
 
 def _peak(samples: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """What every script runs in: its log, the run's lock, and outputs that are whole."""
 
 import errno
+import gc
 import itertools
 import logging
 import os
@@ -63,6 +64,7 @@ def running(snakemake: Any) -> Iterator[Job]:
         finally:
             _remove(*partial.values())
         write_json(log.with_suffix(".json"), {"step": rule, **_costs(started)})
+    gc.freeze()  # The process is about to end, and collecting its libraries would take a while.
 
 
 def _limit_thread_pools(threads: int) -> None:

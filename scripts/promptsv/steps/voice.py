@@ -14,7 +14,7 @@ from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
 from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd, extract
 from kaldi_local.session import Extractors
 from promptsv.augment import COPIES
-from promptsv.inputs.audio import read_audio
+from promptsv.inputs.audio import conform, read_audio
 from promptsv.inputs.dataset import Utterance
 from promptsv.job_files import read_json
 from promptsv.pipeline.job import Job
@@ -59,9 +59,9 @@ def write_narrow_features(background: Background, shard: Shard, archive: Path) -
 
     def copies() -> Iterator[tuple[int, np.ndarray]]:
         for key in with_progress(keys, len(keys), "recordings"):
-            samples = background.samples(key)
+            samples = conform(background.samples(key), background.rate, NARROW_FRONT_END.rate)
             for copy in range(1 + COPIES):
-                narrow = copy_of(samples, background.rate, Band.NARROW, key, copy)
+                narrow = copy_of(samples, NARROW_FRONT_END.rate, Band.NARROW, key, copy)
                 yield key * (1 + COPIES) + copy, narrow
 
     write_archive(archive, matrix_entries(extract(NARROW_FRONT_END, copies())))

@@ -13,8 +13,8 @@ from promptsv.text.digits import Digit, other_digits, spoken_states
 from promptsv.text.posteriors import FramePosteriors
 from promptsv.text.rivals import Margins, margins, running_sums
 
-# A narrower beam loses the best path of strongly accented speech, and is hardly faster.
-ALIGN_BEAM, ACOUSTIC_SCALE = 120, 0.5
+# A beam of 30 loses the best path of strongly accented speech, and is no faster.
+ALIGN_BEAM, ACOUSTIC_SCALE = 70, 0.5
 _WORST_GAP = 10
 _USUAL_GAP = 2
 _SURPRISE_RANGE, _SUPPORT_RANGE = (-9, 5), (-4, 6)
