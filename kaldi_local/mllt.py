@@ -68,6 +68,6 @@ def train_mllt(
             _transform_once(trainer, blocks)
             trainer.estimate(blocks, 0)
         trainer.realign(blocks)
-        trainer.estimate(blocks, 0, is_last=True)
+        trainer.estimate(blocks, 0, every_frame=True)
     trainer.hmm.save_settings()
     return {key: path for block in blocks for key, path in block.alignments.items()}

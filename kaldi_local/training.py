@@ -103,7 +103,7 @@ class Trainer:
                 key: seed_alignment(hmm, self.pronounced[key], self.store[key][:, 0])
                 for key in block.keys
             }
-        self.estimate(blocks, 0, "--update-flags=mvw")
+        self.estimate(blocks, 0, "--update-flags=mvw", every_frame=True)  # Silence takes turns.
 
     def realign(self, blocks: Sequence[Block], age: int = 0) -> None:
         """Those whose alignments are at least so old, or that have none."""
@@ -132,12 +132,12 @@ class Trainer:
             raise KaldiError("No background recording is long enough for its transcript.")
 
     def estimate(
-        self, blocks: Sequence[Block], gaussians: int, *options: str, is_last: bool = False
+        self, blocks: Sequence[Block], gaussians: int, *options: str, every_frame: bool = False
     ) -> None:
         """One update of the model from the current alignments, then growth to `gaussians`."""
         frames = sum(len(path) for block in blocks for path in block.alignments.values())
         wanted = _COUNTED_FRAMES_PER_GAUSSIAN * max(gaussians, len(self.hmm.gaussians.weights))
-        stride = 1 if is_last else min(max(frames // wanted, 1), _WIDEST_STRIDE)
+        stride = 1 if every_frame else min(max(frames // wanted, 1), _WIDEST_STRIDE)
         statistics = self.accumulate(["gmm-acc-stats-ali"], blocks, stride)
         power = 0 if self.equal_mixtures else 0.25
         # Splitting widely lets new Gaussians part within the few iterations that follow.
@@ -218,7 +218,7 @@ class Trainer:
         # Growth shares the Gaussians out anew each time and takes none away, so it overshoots.
         most = max(recipe.gaussians, len(self.hmm.gaussians.sizes))
         self.estimate(blocks, recipe.gaussians, f"--mix-down={most}")
-        self.estimate(blocks, 0, is_last=True)
+        self.estimate(blocks, 0, every_frame=True)
         return blocks
 
 
