@@ -15,7 +15,7 @@ _FRAME_WEIGHT = 0.3  # Neighbouring frames are not independent.
 _RELEVANCE = 10  # frames at which a class's mean says as much of the speaker as of chance
 _COUNT_FLOOR = 2
 _SPARE_DIRECTIONS = 20
-_COVARIANCES = 400  # They are slow to work out and only summed, so a sample stands for all.
+_COVARIANCES = 200  # They are slow to work out and only summed, so a sample stands for all.
 _AT_ONCE = 512
 
 
