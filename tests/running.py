@@ -32,6 +32,8 @@ TINY_SETTINGS = {
                 "interpolated-paper",
                 "interpolated-sd",
                 "si-alignment-silence",
+                "text",
+                "recommended",
             ]
         },
     },

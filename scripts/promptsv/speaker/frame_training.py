@@ -24,9 +24,9 @@ _SPEECH_FRAMES_A_CLASS = 800  # A smaller background gets fewer classes.
 _COARSE_CEPSTRA = 13
 _LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
-_WIDTH, _DEPTH, _MASKED_BANDS = 64, 3, 6
-_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 900, Band.NARROW: 600}, 15
-_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 30_000, 6, 200_000
+_WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
+_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 900, Band.NARROW: 700}, 15
+_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 50_000, 6, 200_000
 _SHRINKAGE = 0.1
 
 type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded

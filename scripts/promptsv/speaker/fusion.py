@@ -13,6 +13,7 @@ _NEAREST_IMPOSTERS = 1 / 4
 _EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
 _SUPERVECTOR_SHARE, _SPEAKERS_FOR_HALF_THE_SHARE = 0.17, 10
 _AS_GOOD = 0.8
+_UBM_TRUST = 0.6  # Its supervector follows the session more than the DNN's does.
 _SPEAKERS_A_DOUBLE = 10  # At most one in this many is taken for another's second name.
 
 
@@ -33,7 +34,7 @@ class Trials:
 
 
 def calibrate(trials: Trials, has_embedding: bool) -> tuple[Calibration, NontargetSummary]:
-    """An embedding is the last of the subsystems."""
+    """The subsystems are the DNN's supervector, the UBM's and an embedding, or some of them."""
     speakers, is_target = len(np.unique(trials.claimed)), trials.claimed == trials.spoke
     similarity = (trials.scores / (trials.scores.std(axis=0) + 1e-9)).sum(axis=1)
     usable = ~is_target
@@ -94,6 +95,7 @@ def _fusion(
     spread = imposters.std(axis=0) + 1e-9
     learnt = np.maximum(Calibration.fit(targets, imposters, speakers).weights * spread, 1e-9)
     shares = speakers * learnt / learnt.sum() + _EQUAL_WEIGHTS_SPEAKERS / len(learnt)
+    shares[1 : len(shares) - has_embedding] *= _UBM_TRUST
     separation = (targets.mean(axis=0) - imposters.mean(axis=0)) / (spread + targets.std(axis=0))
     if has_embedding and len(shares) > 1 and separation[-1] >= _AS_GOOD * separation[:-1].max():
         share = _SUPERVECTOR_SHARE * speakers / (speakers + _SPEAKERS_FOR_HALF_THE_SHARE)

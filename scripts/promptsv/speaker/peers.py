@@ -36,6 +36,7 @@ _MARGINS = {
     (False, True): Margins(1.08, 0.25, 0.6, 0.55, 0.7),
 }
 _SECOND_BEST, _HIGH_OWN_LLR = 0.15, 0.3  # allowances, in spans
+_ADAPTED = 0.08  # in spans: added answers raise imposters' scores a little too
 # Format 1 has no `own_llr` and no narrow-band model, so its voices need these further spans.
 _FORMAT_1_ALONE = {Band.WIDE: 0.65, Band.NARROW: 1.7}
 _FORMAT_1_OVER_PEERS = {Band.WIDE: 0.05, Band.NARROW: 0.2}
@@ -122,6 +123,12 @@ def usual_and_threshold(model: BandModel, rate: float) -> tuple[float, float]:
     """In the background: the LLR of a usual imposter, and that which `rate` of them exceed."""
     usual, threshold = (model.imposters.threshold(own).llr for own in (_USUAL_RATE, rate))
     return usual, max(usual, threshold)
+
+
+def adapted_margin(model: BandModel, rate: float) -> float:
+    """What a voice with added answers needs on top of its threshold."""
+    usual, at_home = usual_and_threshold(model, rate)
+    return _ADAPTED * (at_home - usual)
 
 
 def by_person(llrs: np.ndarray, people: Sequence[np.ndarray]) -> np.ndarray:

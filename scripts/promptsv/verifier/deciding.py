@@ -15,7 +15,7 @@ from promptsv.inputs.audio import unusable_reason
 from promptsv.scoring.scores import Scores
 from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.model import speech_seconds
-from promptsv.speaker.peers import ENOUGH_PEERS, usual_and_threshold
+from promptsv.speaker.peers import ENOUGH_PEERS, adapted_margin
 from promptsv.speaker.voiceprint import Voiceprint, compared_band
 from promptsv.unscorable import REJECTING_SCORE, Unscorable
 from promptsv.verifier.analysis import Analysis
@@ -25,7 +25,6 @@ from promptsv.verifier.records import Kind
 from promptsv.verifier.results import Reason, Verdict
 
 LEAST_SPEECH_SECONDS = 0.1
-_ADAPTED_MARGIN = 0.08  # in spans: added answers raise imposters' scores a little too
 _SPEECH = {Band.WIDE: "this voice", Band.NARROW: "this voice in the telephone band"}
 
 
@@ -77,8 +76,7 @@ def decide(analysis: Analysis, claim: Claim, prompt: str, pool: PeerPool, rate: 
     comparison = pool.compare((Kind.VOICEPRINT, claim.name), band, enrolled)
     voice_threshold, peers = comparison.threshold(row, rate)
     if band in claim.adapted:
-        usual, at_home = usual_and_threshold(models.voice.bands[band], rate)
-        voice_threshold += _ADAPTED_MARGIN * (at_home - usual)
+        voice_threshold += adapted_margin(models.voice.bands[band], rate)
     thresholds = voice_threshold, models.text.wrong_prompts.threshold(rate).llr
     voice, text = parts.tolist()
     score = float(joint_llr([voice, forgiving_slips(text)]))

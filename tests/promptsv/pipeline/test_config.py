@@ -66,6 +66,15 @@ def test_a_swept_model_is_followed_through_mllt():
         ("systems: 3", 1, "is not of type"),
         ("models:\n  mine: {front_end: none}", 2, "'none' is unknown"),
         ("systems:\n  loop: {scoring: fusion, parts: [loop]}", 2, "a part of itself"),
+        ("datasets:\n  mine: {systems: [text]}", 2, "this names no data"),
+        ("datasets:\n  mine:\n    corpus: rsr", 3, "the corpus 'rsr' is unknown"),
+        ("front_ends:\n  paper: {mel_bins: 10}", 2, "more cepstra than mel_bins"),
+        ("models:\n  mine:\n    cepstra: 30", 3, "the front end has fewer cepstra"),
+        ("models:\n  twice: {mllt_of: cd-mllt}", 2, "without MLLT 'cd-mllt' is unknown"),
+        ("systems:\n  mine: {scoring: lattise}", 2, "Write lattice"),
+        ("systems:\n  interpolated: {wieght: 1}", 2, "Write weight"),
+        ("systems:\n  lattice-fusion: {weights: [1]}", 2, "do not match the parts"),
+        ("systems:\n  login: {parts: [text, speaker]}", 2, "text cannot be the first part"),
     ],
 )
 def test_a_wrong_setting_is_refused_at_its_line(tmp_path, text, line, message):
