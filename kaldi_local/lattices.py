@@ -40,6 +40,8 @@ def generate_lattices(
         f"--beam={beam}",
         f"--max-active={max_active}",
         "--min-active=20",
+        # Together these halve the time, and the lattices stay nearly the same.
+        *("--beam-delta=0.1", "--prune-interval=100", "--phone-determinize=false"),
         f"--lattice-beam={lattice_beam}",
         "--allow-partial=true",  # a recording may end in the middle of a unit
     ]

@@ -1,10 +1,8 @@
 """Degraded copies of background speech, from which models learn what is channel and not voice.
 
-A copy passes through a random room, microphone, noise, noise suppressor and amplifier, each of
-which may be left out. It keeps its original's length and timing, so the two share an alignment.
+A copy passes through a random room, noise, microphone and amplifier, each of which may be left
+out. It keeps the length and the timing of its original, so the two can share an alignment.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,9 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 COPIES = 2  # of each background recording
 _LONGEST_ECHO_SECONDS = 0.4
 _RESPONSE_POINTS = 1024
-_NOISE_PERIOD = 1 << 14  # samples: longer than any model hears at once
 _CODEC_HOP, _ENVELOPE_BINS = 128, 5
-_SUPPRESSOR_HOP, _GATE_SECONDS = 256, 0.01
 
 
 def degraded_copy(samples: np.ndarray, rate: int, key: int, copy: int) -> np.ndarray:
@@ -29,14 +25,11 @@ def degrade(samples: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndar
     spectrum = np.fft.rfft(samples.astype(np.float32), size)
     if rng.random() < 0.65:
         spectrum *= np.fft.rfft(_room_response(rate, rng), size)
-    gain = _microphone_gain(rate, rng) * (_muffling(rate, rng) if rng.random() < 0.15 else 1)
-    spectrum *= _on_bins(gain, len(spectrum))
+    spectrum *= _on_bins(_microphone_gain(rate, rng), len(spectrum))
     result = np.fft.irfft(spectrum, size)[: len(samples)]
     if rng.random() < 0.8:
-        noise = _noise(len(samples), rate, rng)
+        noise = _noise(size, rate, rng)[: len(samples)]
         result += noise * (_level(result) / _level(noise) * _amplitude(-rng.uniform(8, 32)))
-    if rng.random() < 0.25:
-        result = _gated(result, rate, rng) if rng.random() < 0.6 else _suppressed(result, rng)
     if rng.random() < 0.15:
         result = np.tanh(result * (rng.uniform(1, 4) / _peak(result)))
     if rng.random() < 0.25:
@@ -56,53 +49,16 @@ def telephone_line(samples: np.ndarray, rate: int, rng: np.random.Generator | No
     return passed + _codec_noise(passed, rng or np.random.default_rng(0)) * _amplitude(-float(snr))
 
 
-def _filtered(
-    samples: np.ndarray, hop: int, change: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
-    """The samples whose short-time spectra [frames, hop + 1] are changed so."""
-    window = np.sqrt(np.hanning(2 * hop + 1)[:-1], dtype=np.float32)
-    frames = sliding_window_view(np.pad(samples, (hop, 2 * hop)), 2 * hop)[::hop]
-    frames = np.fft.irfft(change(np.fft.rfft(frames * window))) * window
-    return (frames[1:, :hop] + frames[:-1, hop:]).ravel()[: len(samples)]
-
-
 def _codec_noise(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Noise that follows the speech's spectral envelope, as a linear-predictive codec leaves it."""
-    bins = np.arange(_CODEC_HOP + 1, dtype=np.float32)
+    hop, bins = _CODEC_HOP, np.arange(_CODEC_HOP + 1, dtype=np.float32)
+    window = np.sqrt(np.hanning(2 * hop + 1)[:-1], dtype=np.float32)
+    frames = sliding_window_view(np.pad(samples, (hop, 2 * hop)), 2 * hop)[::hop]
     smoothing = (1 + ((bins[:, None] - bins) / _ENVELOPE_BINS) ** 2) ** -1.5
-
-    def noise(spectra: np.ndarray) -> np.ndarray:
-        envelope = np.abs(spectra) ** 2 @ (smoothing / smoothing.sum(axis=0))
-        return _white((len(spectra), len(bins)), rng) * np.sqrt(envelope)
-
-    return _filtered(samples, _CODEC_HOP, noise)
-
-
-def _suppressed(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spectral subtraction, as in browsers and audio editors."""
-    strength, least_gain = rng.uniform(1, 6), rng.uniform(0.02, 0.3)
-
-    def subtracted(spectra: np.ndarray) -> np.ndarray:
-        power = np.abs(spectra) ** 2 + 1e-20
-        energy = power.sum(axis=1)
-        noise = power[energy <= np.quantile(energy, 0.15)].mean(axis=0)
-        return spectra * np.maximum(1 - strength * noise / power, least_gain)
-
-    return _filtered(samples, _SUPPRESSOR_HOP, subtracted)
-
-
-def _gated(samples: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndarray:
-    """A noise gate, which silences the pauses, or a compressor, which evens out the speech."""
-    step = int(_GATE_SECONDS * rate)
-    power = np.square(np.pad(samples, (step, step + -len(samples) % step))).reshape(-1, step)
-    level = 10 * np.log10(np.convolve(power.mean(axis=1), np.ones(3) / 3, "valid") + 1e-20)
-    quiet, loud = np.quantile(level, [0.1, 0.95])
-    if rng.random() < 0.6:
-        opening = quiet + rng.uniform(0.15, 0.5) * (loud - quiet)
-        decibels = ((level - opening) * rng.uniform(1, 4)).clip(-rng.uniform(15, 60), 0)
-    else:
-        decibels = np.minimum(loud - rng.uniform(10, 25) - level, 0) * rng.uniform(0.3, 0.8)
-    return samples * _on_bins(_amplitude(decibels), len(samples))
+    envelope = np.abs(np.fft.rfft(frames * window)) ** 2 @ (smoothing / smoothing.sum(axis=0))
+    white = rng.standard_normal((len(frames), 2 * len(bins)), np.float32).view(np.complex64)
+    noise = np.fft.irfft(white * np.sqrt(envelope)) * window
+    return (noise[1:, :hop] + noise[:-1, hop:]).ravel()[: len(samples)]
 
 
 def _room_response(rate: int, rng: np.random.Generator) -> np.ndarray:
@@ -130,12 +86,6 @@ def _microphone_gain(rate: int, rng: np.random.Generator) -> np.ndarray:
     return bass * _amplitude(resonances + rng.normal(0, 1.5) * octaves)
 
 
-def _muffling(rate: int, rng: np.random.Generator) -> np.ndarray:
-    """A microphone that is covered or turned away, so that the treble sinks into the noise."""
-    shelf = 1 / (1 + (rng.uniform(1200, 5000) / _frequencies(rate)) ** rng.uniform(2, 6))
-    return _amplitude(-rng.uniform(8, 30) * shelf)
-
-
 def _band_gain(rate: int, rng: np.random.Generator) -> np.ndarray:
     """A transmission line's pass band, as Butterworth edges."""
     hertz = _frequencies(rate)
@@ -146,17 +96,12 @@ def _band_gain(rate: int, rng: np.random.Generator) -> np.ndarray:
 def _noise(size: int, rate: int, rng: np.random.Generator) -> np.ndarray:
     """Noise between white and brown with resonances of its own, steady or coming and going."""
     colour = (_frequencies(rate) + 100) ** -rng.uniform(0, 1) * _microphone_gain(rate, rng)
-    white = _white((_NOISE_PERIOD // 2 + 1,), rng)
-    noise = np.resize(np.fft.irfft(white * _on_bins(colour, len(white))), size)
+    white = rng.standard_normal(2 * (size // 2 + 1), np.float32).view(np.complex64)
+    noise = np.fft.irfft(white * _on_bins(colour, len(white)), size)
     if rng.random() < 0.4:
         swells = 2 + int(size / rate * rng.uniform(1, 8))
         noise *= _on_bins(_amplitude(rng.normal(0, 5, swells)), size)
     return noise
-
-
-def _white(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """Spectra of white noise. Uniform numbers are quick to draw, and Gaussian once transformed."""
-    return ((rng.random((*shape, 2), np.float32) - 0.5) * 12**0.5).view(np.complex64)[..., 0]
 
 
 def _frequencies(rate: int) -> np.ndarray:
@@ -164,8 +109,8 @@ def _frequencies(rate: int) -> np.ndarray:
 
 
 def _on_bins(curve: np.ndarray, bins: int) -> np.ndarray:
-    """A curve at so many even steps."""
-    return np.interp(np.arange(bins), np.linspace(0, bins - 1, len(curve)), curve).astype("f4")
+    places = np.linspace(0, len(curve) - 1, bins)
+    return np.interp(places, np.arange(len(curve)), curve).astype(np.float32)
 
 
 def _fast_size(least: int) -> int:
@@ -179,7 +124,7 @@ def _amplitude[T: (float, np.ndarray)](decibels: T) -> T:
 
 
 def _level(samples: np.ndarray) -> float:
-    return max(float(samples @ samples / len(samples)) ** 0.5, 1e-20)
+    return max(float(samples.std()), 1e-20)
 
 
 def _peak(samples: np.ndarray) -> float:
