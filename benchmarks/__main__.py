@@ -5,12 +5,14 @@ parts share, and should be new. Allow three hours on two cores for all parts.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
     cluster,
+    embedding_cost,
     evaluate,
     hmm,
     hmm_steps,
@@ -34,6 +36,7 @@ PARTS = [
     "cluster",
     "lattice",
     "default",
+    "embedding",
     "voice",
     "text",
     "verifier",
@@ -78,6 +81,10 @@ def measure(part, dataset, out, embedding_model):
         case "default":
             print(f"the default systems, from audio to report: {default_run():.0f} s")
             print_costs(out / "default")
+        case "embedding" if embedding_model:
+            default_run()
+            fused = partial(default_run, embedding=embedding_model)
+            embedding_cost.main(dataset, out / "default", embedding_model, fused)
         case "voice":
             for swap in (False, True):
                 voice.main(dataset, out / "voice", embedding_model, swap)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -96,7 +97,8 @@ def main(dataset, results, retrain=True):
     """`results` holds a trained `text`. A variant that is not retrained keeps its calibration."""
     (background,) = results.glob("_shared/backgrounds/*")
     experiment = Experiment(dataset, background)
-    model, hmm = experiment.model, Hmm.load(background / "models/words")
+    trained = [background / "models" / name for name in ("words", "hmm")]
+    model, hmm = experiment.model, Hmm.load(next(filter(Path.exists, trained)))
     found = experiment.evidence(model)
     experiment.report("text", found, model.llr)
     experiment.report("mean gap alone", found, lambda own: -own.measures[0])
