@@ -119,7 +119,7 @@ search:
   align_beam: 40 # a failed alignment is tried again at a wider one
   decode_beam: 10
   decode_max_active: 200
-  lattice_max_active: 200
+  lattice_max_active: 120
   lattice_beam: 3 # a lattice keeps the paths that come this close to the best one
   loop_words: 20000 # a word loop holds at most this many of the background's commonest words
 

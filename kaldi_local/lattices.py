@@ -40,8 +40,9 @@ def generate_lattices(
         f"--beam={beam}",
         f"--max-active={max_active}",
         "--min-active=20",
-        # Together these halve the time, and the lattices stay nearly the same.
-        *("--beam-delta=0.1", "--prune-interval=100", "--phone-determinize=false"),
+        # These two save a third of the time, and the lattices stay nearly the same.
+        "--beam-delta=0.1",
+        "--prune-interval=100",
         f"--lattice-beam={lattice_beam}",
         "--allow-partial=true",  # a recording may end in the middle of a unit
     ]

@@ -144,7 +144,7 @@ def test_likelihoods_of_a_long_recording_are_those_of_its_parts(hmm_runs):
 
 
 @BOTH
-def test_joined_frames_give_a_valid_path_that_is_nearly_as_likely(hmm_runs, name):
+def test_joined_frames_give_a_valid_path_through_mostly_the_same_phones(hmm_runs, name):
     run = hmm_runs[name]
     hmm, likelihoods = run.hmm, {key: run.hmm.log_likelihoods(run.store[key]) for key in KEYS}
     search = hmm, run.background / "loops/hmm.fst", KEYS, likelihoods.get, 30, 100_000
@@ -153,8 +153,8 @@ def test_joined_frames_give_a_valid_path_that_is_nearly_as_likely(hmm_runs, name
         steps, frames = join_frames(matrix, hmm.silence_pdfs)
         np.testing.assert_allclose(steps, np.add.reduceat(matrix, frames.cumsum() - frames), 1e-5)
         assert len(steps) < 0.8 * len(matrix)
-        best, found = (matrix[range(len(matrix)), hmm.pdf_of[p[key]]] for p in (exact, joined))
-        assert found.mean() == pytest.approx(best.mean(), abs=1)
+    same = [hmm.phone_of[exact[key]] == hmm.phone_of[joined[key]] for key in KEYS]
+    assert np.concatenate(same).mean() > 0.8
     paths = In(int_vector_entries(joined.items()), "ark:")
     lengths = kaldi(["ali-to-phones", "--write-lengths", hmm.model, paths, "ark,t:-"]).splitlines()
     for line, path in zip(lengths, joined.values(), strict=True):

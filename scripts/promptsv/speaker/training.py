@@ -22,7 +22,7 @@ _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
 # Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
 _LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
-_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 4, 60
+_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 6, 90
 _ENROLLED_RECORDINGS = (3, 10)
 
 
