@@ -22,7 +22,7 @@ _LEAST_FALSE_ACCEPTS, _LEAST_PAIRS = 10, 3
 _SUMMARY_POINTS = 64
 # The tail of calibrated non-target LLRs falls about as exp(-llr). This leaves a margin.
 _TAIL_SCALE = 1.3
-_SLIP_LLRS, _SLIP_EVIDENCE, _SLIP_SLOPE = (-1.5, 3), 1.5, 0.02
+_SLIP_LLRS, _SLIP_EVIDENCE, _SLIP_SLOPE = (-1.2, 3), 1.5, 0.02
 
 
 @dataclass(frozen=True)
