@@ -11,7 +11,16 @@ from tests.running import snakemake
 
 # The most that each EER may be, in percent: (system, list, non-target type). Each is the figure of
 # docs/results.md and a few more errors, since one target trial is 0.16.
-CEILINGS = {}
+CEILINGS = {
+    ("si-alignment", "clean", "imposter-correct"): 1.3,
+    ("si-alignment", "mismatch", "imposter-correct"): 4,
+    ("interpolated", "clean", "target-wrong"): 1.8,
+    ("interpolated", "mismatch", "target-wrong"): 2.6,
+    ("recommended", "clean", "imposter-correct"): 1,
+    ("recommended", "clean", "target-wrong"): 0.5,
+    ("recommended", "mismatch", "imposter-correct"): 2.1,
+    ("recommended", "mismatch", "target-wrong"): 0.7,
+}
 
 pytestmark = [
     pytest.mark.slow,
