@@ -149,7 +149,7 @@ def test_joined_frames_give_a_valid_path_through_mostly_the_same_phones(hmm_runs
     hmm, likelihoods = run.hmm, {key: run.hmm.log_likelihoods(run.store[key]) for key in KEYS}
     search = hmm, run.background / "loops/hmm.fst", KEYS, likelihoods.get, 30, 100_000
     exact, joined = dict(successes(decode(*search))), dict(decode_joined(*search))
-    for key, matrix in likelihoods.items():
+    for matrix in likelihoods.values():
         steps, frames = join_frames(matrix, hmm.silence_pdfs)
         np.testing.assert_allclose(steps, np.add.reduceat(matrix, frames.cumsum() - frames), 1e-5)
         assert len(steps) < 0.8 * len(matrix)
