@@ -103,7 +103,8 @@ class Trainer:
                 key: seed_alignment(hmm, self.pronounced[key], self.store[key][:, 0])
                 for key in block.keys
             }
-        self.estimate(blocks, 0, "--update-flags=mvw", every_frame=True)  # Silence takes turns.
+        # The seed gives quiet frames to silence's states in turn, so a stride could miss some.
+        self.estimate(blocks, 0, "--update-flags=mvw", every_frame=True)
 
     def realign(self, blocks: Sequence[Block], age: int = 0) -> None:
         """Those whose alignments are at least so old, or that have none."""
