@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-from promptsv.learning.augment import degrade, degraded_copy
+from promptsv.learning.augment import _filtered, degrade, degraded_copy
 
 
 @pytest.mark.parametrize("rate", [8000, 16000])
@@ -28,3 +28,10 @@ def test_a_copy_depends_on_its_key_and_number_alone():
     )
     assert np.array_equal(first, again)
     assert not any(np.allclose(first, other) for other in others)
+
+
+def test_filtering_in_blocks_equals_one_convolution():
+    rng = np.random.default_rng(0)
+    samples, echo = rng.normal(size=12_345), rng.normal(size=3200)
+    found = _filtered(samples, np.fft.rfft(echo, 8192))
+    np.testing.assert_allclose(found, np.convolve(samples, echo)[: len(samples)], atol=1e-3)
