@@ -24,8 +24,6 @@ localrules:
     fetch_embedding_model,
     lexicon,
     list_people,
-    sample_rate,
-    compile_loop,
     gather_scores,
     tabulate,
     tabulate_datasets,

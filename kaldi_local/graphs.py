@@ -5,8 +5,10 @@ of a graph does not grow with the vocabulary, and a new word needs no new model.
 """
 
 import struct
-from collections.abc import Buffer, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Buffer, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from mmap import mmap
+from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
@@ -50,7 +52,7 @@ def read_fst(file: IO[bytes]) -> bytes:
     return b"".join(parts)
 
 
-def graph_pdfs(hmm: Hmm, graph: bytes) -> np.ndarray:
+def graph_pdfs(hmm: Hmm, graph: Buffer) -> np.ndarray:
     """The pdfs that a search of the graph can reach."""
     words = memoryview(graph)[len(_FST_TYPE) + _FST_HEADER.size :].cast("i")
     transitions, state = set[int](), 0
@@ -142,25 +144,10 @@ def compile_loop(hmm: Hmm, units: Sequence[WordPronunciations], costs: ArrayLike
     return graph
 
 
-class GraphFile:
-    """Many graphs in one file, each read when it is needed."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._places: list[tuple[int, int]] = []
-        with path.open("rb") as file:
-            while size := int.from_bytes(file.read(8)):
-                self._places.append((file.tell(), size))
-                file.seek(size, 1)
-
-    @staticmethod
-    def write(path: Path, graphs: Iterable[bytes]) -> None:
-        with path.open("wb") as file:
-            for graph in graphs:
-                file.writelines([len(graph).to_bytes(8), graph])
-
-    def __getitem__(self, index: int) -> bytes:
-        offset, size = self._places[index]
-        with self._path.open("rb", buffering=0) as file:
-            file.seek(offset)
-            return file.read(size)
+def prompt_graphs[Key](hmm: Hmm, pronounced: Mapping[Key, Pronunciations]) -> dict[Key, memoryview]:
+    """They lie in a mapped file, as there may be very many."""
+    with TemporaryFile() as file:
+        ends = list(accumulate(map(file.write, compile_prompts(hmm, list(pronounced.values())))))
+        file.flush()
+        graphs = memoryview(mmap(file.fileno(), 0) if ends else b"")
+    return {key: graphs[a:b] for key, (a, b) in zip(pronounced, pairwise([0, *ends]), strict=True)}

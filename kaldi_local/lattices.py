@@ -28,7 +28,7 @@ class BestPath:
 
 def generate_lattices(
     hmm: Hmm,
-    loop: Path,
+    loop: bytes,
     units: Sequence[Sequence[str]],
     log_likelihoods: Iterable[tuple[int, np.ndarray]],
     archive: Path,
@@ -57,7 +57,7 @@ def generate_lattices(
     with NamedTemporaryFile() as labels, NamedTemporaryFile() as paths:
         best = [Out(Path(file.name), "ark:") for file in (labels, paths)]
         with stream(
-            ["latgen-faster-mapped", *options, hmm.model, loop, matrices, "ark:-", *best],
+            ["latgen-faster-mapped", *options, hmm.model, In([loop]), matrices, "ark:-", *best],
             [*_CUT_INTO_UNITS, lexicon, hmm.model, "ark:-", written],
             none_done_ok=True,
         ):

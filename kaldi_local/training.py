@@ -18,11 +18,11 @@ import numpy as np
 from kaldi_local.archives import MatrixStore, int_vector_entries, matrix_entries, read_int_vectors
 from kaldi_local.errors import KaldiError
 from kaldi_local.features import FRAMES_PER_SECOND
-from kaldi_local.graphs import GraphFile, compile_prompts, graph_pdfs
+from kaldi_local.graphs import graph_pdfs, prompt_graphs
 from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE, Pronunciations
 from kaldi_local.runner import Command, In, Out, run, stream
-from kaldi_local.search import align, successes
+from kaldi_local.search import align
 from kaldi_local.seeding import seed_alignment
 from kaldi_local.trees import tie_states
 
@@ -58,7 +58,7 @@ class Block:
     scratch: Path
     alignments: dict[int, np.ndarray] = field(default_factory=dict)
     age: int = 0  # updates of the model since those were made
-    compiled_for: bytes = b""  # the tree that its graphs were made with
+    graphs: dict[int, memoryview] = field(default_factory=dict)  # for the present tree
 
 
 @dataclass
@@ -108,23 +108,18 @@ class Trainer:
 
     def realign(self, blocks: Sequence[Block], age: int = 0) -> None:
         """Those whose alignments are at least so old, or that have none."""
-        hmm, tree = self.hmm, self.hmm.tree.read_bytes()
+        hmm = self.hmm
 
         def work(block: Block) -> None:
-            path = block.scratch.with_suffix(".graphs")
-            if block.compiled_for != tree:
-                GraphFile.write(
-                    path, compile_prompts(hmm, [self.pronounced[k] for k in block.keys])
-                )
-                block.compiled_for = tree
-            graphs = GraphFile(path)
+            pronounced = {key: self.pronounced[key] for key in block.keys}
+            block.graphs = graphs = block.graphs or prompt_graphs(hmm, pronounced)
 
-            def log_likelihoods(n: int) -> np.ndarray:
-                features = hmm.features(self.store[block.keys[n]])
-                return hmm.gaussians.log_likelihoods(features, graph_pdfs(hmm, graphs[n]))
+            def log_likelihoods(key: int) -> np.ndarray:
+                features = hmm.features(self.store[key])
+                return hmm.gaussians.log_likelihoods(features, graph_pdfs(hmm, graphs[key]))
 
-            results = align(hmm, range(len(block.keys)), graphs.__getitem__, log_likelihoods, _BEAM)
-            block.alignments = {block.keys[n]: alignment for n, alignment in successes(results)}
+            paths = align(hmm, block.keys, graphs.__getitem__, log_likelihoods, _BEAM)
+            block.alignments = dict(sorted(paths))
             block.age = 0
 
         self.each(work, [block for block in blocks if block.age >= age or not block.alignments])
@@ -181,7 +176,7 @@ class Trainer:
                 converted = dict(read_int_vectors(output))
             if converted.keys() != block.alignments.keys():
                 raise KaldiError("convert-ali lost some of the training alignments.")
-            block.alignments, block.age = converted, 1
+            block.alignments, block.age, block.graphs = converted, 1, {}
 
         self.each(convert, [block for block in blocks if block.alignments])
 
@@ -211,7 +206,7 @@ class Trainer:
             self.realign(for_tree := self.subset(blocks, _TREE_FRAMES_PER_SENONE * recipe.senones))
             self.tie(for_tree, recipe.senones)
             for block in blocks[len(for_tree) :]:
-                block.alignments = {}
+                block.alignments, block.graphs = {}, {}
             every = [recipe.realign_every] * 2
             self.iterate(blocks, recipe.triphone_iterations, recipe.gaussians, every)
         self.realign(blocks)

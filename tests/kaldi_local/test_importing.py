@@ -47,18 +47,18 @@ def test_likelihoods_and_alignments_are_kaldis(kaldi_recipe, datasets, tmp_path,
 
     static = dict(extract(source.front_end(), enumerate(samples)))
     graphs = list(compile_prompts(hmm, [pronounce(lexicon, utterance.text) for utterance in said]))
-    results = list(
+    results = dict(
         align(hmm, static, graphs.__getitem__, lambda n: hmm.log_likelihoods(static[n]), 200)
     )
     assert len(results) == len(expected) > 2
-    for found in results:
-        key, phones = str(found.item), hmm.phone_of[found.alignment]
-        ours = hmm.log_likelihoods(static[found.item])
+    for number, path in results.items():
+        key, phones = str(number), hmm.phone_of[path]
+        ours = hmm.log_likelihoods(static[number])
         np.testing.assert_allclose(ours, likes[key], atol=1e-2, rtol=1e-5)
-        assert np.array_equal(found.alignment, expected[key])
+        assert np.array_equal(path, expected[key])
         assert np.array_equal(phones, stock.read("frames.ark")[key])
-        assert np.array_equal(hmm.is_voiced[found.alignment], phones > 2)
-        starts = hmm.phone_starts(found.alignment)
+        assert np.array_equal(hmm.is_voiced[path], phones > 2)
+        starts = hmm.phone_starts(path)
         assert np.array_equal(phones[starts], stock.read("phones.ark")[key])
 
 

@@ -1,14 +1,18 @@
+import io
+
 import numpy as np
 import pytest
 
 from kaldi_local.adaptation import AlignedSpeech, map_means
-from kaldi_local.archives import int_vector_entries
+from kaldi_local.archives import int_vector_entries, matrix_entries, read_int_vectors
 from kaldi_local.frame_rate import join_frames
 from kaldi_local.graphs import compile_loop, compile_prompts, graph_pdfs
 from kaldi_local.runner import In
 from kaldi_local.runner import run as kaldi
-from kaldi_local.search import align, decode, decode_joined, successes
+from kaldi_local.search import align, decode
+from promptsv.data.dataset import read_data_dir
 from promptsv.lexicon.pronouncing import pronounce
+from promptsv.steps.loop import Loop
 
 KEYS = range(0, 40, 5)
 BOTH = pytest.mark.parametrize("name", ["digits", "sentences"])
@@ -23,7 +27,19 @@ def aligned(run, keys, pronounced):
         lambda n: run.hmm.log_likelihoods(run.store[keys[n]]),
         beam=200,
     )
-    return [found.alignment for found in results]
+    return list(map(dict(results).get, range(len(graphs))))
+
+
+def word_loop(run):
+    background = read_data_dir(run.dataset / "background")
+    return Loop.of(background, run.lexicon, "words", 20_000).graph(run.hmm)
+
+
+def decoded_at_every_frame(run):
+    matrices = matrix_entries((key, run.hmm.log_likelihoods(run.store[key])) for key in KEYS)
+    search = "decode-faster-mapped", "--acoustic-scale=0.1", "--beam=30", run.hmm.model
+    inputs = In([word_loop(run)]), In(matrices, "ark:")
+    return dict(read_int_vectors(io.BytesIO(kaldi([*search, *inputs, "ark:/dev/null", "ark:-"]))))
 
 
 @BOTH
@@ -102,15 +118,8 @@ def test_the_word_loop_decodes_as_kaldis_own_graph_does(hmm_runs, name, tmp_path
     stock = run.stock(tmp_path, KEYS)
     stock.make_loop(run.background_words())
     expected = stock.decode("eval", map(str, KEYS), beam=30, max_active=100_000)
-    results = decode(
-        run.hmm,
-        run.background / "loops/hmm.fst",
-        KEYS,
-        lambda key: run.hmm.log_likelihoods(run.store[key]),
-        beam=30,
-        max_active=100_000,
-    )
-    same = [run.hmm.pdf_of[f.alignment] == run.hmm.pdf_of[expected[str(f.item)]] for f in results]
+    pdfs, paths = run.hmm.pdf_of, decoded_at_every_frame(run)
+    same = [pdfs[paths[key]] == pdfs[expected[str(key)]] for key in KEYS]
     # Kaldi's lexicon FST charges log 2 a word for the choice of silence, and ours nothing.
     assert np.concatenate(same).mean() > 0.93
 
@@ -142,11 +151,11 @@ def test_only_a_short_recording_is_searched_without_pruning(hmm_runs, repeats, i
     # The words cost far more than a wide beam, and cannot be avoided.
     likelihoods = np.full((100 * repeats, len(hmm.gaussians.sizes)), -2000, np.float32)
     likelihoods[:, hmm.pdf_of[~hmm.is_voiced]] = 0
-    (found,) = align(hmm, [0], lambda _: graph, lambda _: likelihoods, beam=10)
-    assert (found.alignment is not None) == is_aligned
+    paths = dict(align(hmm, [0], lambda _: graph, lambda _: likelihoods, beam=10))
+    assert (0 in paths) == is_aligned
 
 
-def test_a_long_recording_is_aligned_in_its_place_among_short_ones(hmm_runs):
+def test_a_long_recording_is_aligned_among_short_ones(hmm_runs):
     run = hmm_runs["digits"]
     said, short = (
         pronounce(run.lexicon, run.utterances[0].text),
@@ -157,7 +166,7 @@ def test_a_long_recording_is_aligned_in_its_place_among_short_ones(hmm_runs):
     results = align(
         run.hmm, range(3), graphs.__getitem__, lambda n: np.tile(short, (repeats[n], 1)), 40
     )
-    first, long, last = (run.hmm.phone_of[found.alignment] for found in results)
+    first, long, last = (run.hmm.phone_of[path] for _, path in sorted(results))
     assert np.array_equal(first, last)
     assert np.mean(long == np.tile(first, repeats[1])) > 0.95
 
@@ -175,8 +184,8 @@ def test_likelihoods_of_a_long_recording_are_those_of_its_parts(hmm_runs):
 def test_joined_frames_give_a_valid_path_through_mostly_the_same_phones(hmm_runs, name):
     run = hmm_runs[name]
     hmm, likelihoods = run.hmm, {key: run.hmm.log_likelihoods(run.store[key]) for key in KEYS}
-    search = hmm, run.background / "loops/hmm.fst", KEYS, likelihoods.get, 30, 100_000
-    exact, joined = dict(successes(decode(*search))), dict(decode_joined(*search))
+    exact = decoded_at_every_frame(run)
+    joined = dict(decode(hmm, word_loop(run), likelihoods.items(), 30, 100_000))
     for matrix in likelihoods.values():
         steps, frames = join_frames(matrix, hmm.silence_pdfs)
         np.testing.assert_allclose(steps, np.add.reduceat(matrix, frames.cumsum() - frames), 1e-5)

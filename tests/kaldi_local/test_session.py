@@ -63,7 +63,7 @@ def test_alignments_are_those_of_a_batch_even_after_a_failure(run, started):
     problems.insert(2, (problems[0][0], problems[0][1][:5]))
     graphs = list(compile_prompts(run.hmm, [pronunciations for pronunciations, _ in problems]))
     batch = align(run.hmm, range(5), graphs.__getitem__, lambda n: problems[n][1], 40, 0.1)
-    expected, processes = [found.alignment for found in batch], []
+    expected, processes = list(map(dict(batch).get, range(5))), []
     assert expected[2] is None
     with opened(run.hmm).session() as session:
         for each, alignment in zip(problems, expected, strict=True):

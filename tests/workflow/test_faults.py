@@ -100,10 +100,10 @@ def test_kaldi_is_killed_and_then_fails_by_itself(project, finished):
     project.run("scores")
     assert project.scores("digits") == finished.scores("digits")
 
-    (loop,) = project.folder.glob("results/_shared/backgrounds/*/loops/hmm.fst")
-    made = loop.stat()
-    os.truncate(loop, 10)
-    os.utime(loop, ns=(made.st_atime_ns, made.st_mtime_ns))
+    (tree,) = project.folder.glob("results/_shared/backgrounds/*/models/hmm/tree")
+    made = tree.stat()
+    os.truncate(tree, 10)
+    os.utime(tree, ns=(made.st_atime_ns, made.st_mtime_ns))
     failed = project.run("scores", "--forcerun", "decode", check=False)
     assert failed.returncode != 0
     kaldis_line = re.search(r"ERROR.*", failed.stdout)[0]

@@ -12,7 +12,7 @@ from tests.workflow.project import Project, linked_copy
 # Each edit, and the stages that it makes run again.
 EDITS = {
     "swap tests": ["features", "speakers", "alignments", "decodings"],
-    "swap background": ["rate", "features", "models", "loops"],
+    "swap background": ["features", "models"],
     "drop trials": ["trials", "alignments", "shard-scores", "scores", "summaries"],
     "shorten an enrollment": ["speakers", "shard-scores"],
     "change tau": ["speakers", "shard-scores", "scores"],

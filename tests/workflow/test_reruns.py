@@ -34,8 +34,7 @@ def aligning(dataset, name="test"):
 
 
 def training(dataset):
-    jobs = {f"train_hmm {dataset} hmm", f"compile_loop {dataset} loops hmm"}
-    jobs |= {f"enroll {dataset} hmm map"}
+    jobs = {f"train_hmm {dataset} hmm", f"enroll {dataset} hmm map"}
     decoding = {"decode digits hmm"} if dataset == "digits" else set()
     return jobs | decoding | aligning(dataset)
 
@@ -110,11 +109,7 @@ def test_a_plot_setting_only_redraws(finished):
         ),
         (
             "s00-b0",
-            {
-                "sample_rate digits",
-                "background_features digits paper",
-                "eval_features digits paper",
-            },
+            {"background_features digits paper"},
             training("digits"),
         ),
     ],

@@ -18,6 +18,11 @@ def entry(kind, without=""):
     }
 
 
+def front_end(w):
+    """A model from Kaldi's recipes has a rate of its own."""
+    return {"rate": plan.background(w).rate} | entry("front_end")(w)
+
+
 def of_dataset(stamp):
     return lambda w: getattr(plan.dataset(w), stamp)
 
@@ -82,9 +87,8 @@ def loop_settings(w):
 
 def frame_labels(w):
     """Unsupervised enrollment shares its decodings with the lattices."""
-    if entry("adaptation")(w)["supervised"]:
-        return {"loop": LOOP(w)}
-    return {"loop_units": LOOP_UNITS(w), "best_paths": BEST_PATHS(w), "best_units": BEST_UNITS(w)}
+    is_supervised = entry("adaptation")(w)["supervised"]
+    return {} if is_supervised else {"best_paths": BEST_PATHS(w), "best_units": BEST_UNITS(w)}
 
 
 def if_embedded(source):

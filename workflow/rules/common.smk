@@ -11,6 +11,10 @@ from promptsv.systems import methods
 STEP = "../scripts/step.py"
 SEARCH = settings["search"]
 DECODING = {"beam": SEARCH["decode_beam"], "max_active": SEARCH["decode_max_active"]}
+LATTICE_PRUNING = DECODING | {
+    "max_active": SEARCH["lattice_max_active"],
+    "lattice_beam": SEARCH["lattice_beam"],
+}
 
 product = partial(Product, plan)
 request = partial(resources.request, plan)
@@ -21,4 +25,3 @@ wildcard_constraints:
     **dict.fromkeys(["front_end", "model", "adaptation", "gmm", "embedding"], r"[^/]+"),
     **dict.fromkeys(["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"),
     dataset=r"[^/._][^/]*",
-    loops="loops|lattice-loops",

@@ -20,11 +20,12 @@ rule enroll:
     params:
         **SPEAKERS.step(
             "enrollment.enroll",
-            *("scoring.speakers", "evaluation.decoding_accuracy"),
+            *("steps.loop", "scoring.speakers", "evaluation.decoding_accuracy"),
             speakers=speaker_shard,
             adaptation=entry("adaptation"),
             beam=SEARCH["align_beam"],
-            decoding=DECODING,
+            loop=loop_settings,
+            pruning=DECODING,
         ),
     script:
         STEP

@@ -9,7 +9,6 @@ rule export_verifier:
     """The folder that enrolls and verifies people, on any machine, and a copy of it to keep."""
     input:
         VERIFIER.reads(
-            rate=RATE,
             lexicon=LEXICON,
             voice=of_part("speaker", SPEAKER_MODEL),
             embedding=of_part("speaker", if_embedded(EMBEDDING_MODEL)),
@@ -23,7 +22,7 @@ rule export_verifier:
         **VERIFIER.step(
             "verifier.export",
             "verifier",
-            front_end=of_part("text", entry("front_end")),
+            front_end=of_part("text", front_end),
             fetched_embedding=settings["speaker_model"]["fetched_embedding"],
         ),
         data_basis=lambda w, output: VERIFIER.basis(dict(w.items()), with_code=False),
@@ -34,7 +33,7 @@ rule export_verifier:
 rule export_hmm:
     """A model with the tables and lexicon FSTs that Kaldi's programs need, by fstcompile."""
     input:
-        KALDI_FOLDER.reads(rate=RATE, lexicon=LEXICON, model=MODEL),
+        KALDI_FOLDER.reads(lexicon=LEXICON, model=MODEL),
     output:
         made=KALDI_FOLDER.path,
     log:
@@ -42,7 +41,7 @@ rule export_hmm:
     params:
         **KALDI_FOLDER.step(
             "exports.hmm",
-            front_end=entry("front_end"),
+            front_end=front_end,
             lists=lambda w: plan.check_settings(w)["files"],
         ),
     script:

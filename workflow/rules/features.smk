@@ -1,30 +1,14 @@
-RATE = background_product("rate.json")
 BACKGROUND_FEATURES = background_product("features/{front_end}/{background_shard}.ark")
 DEGRADED_FEATURES = background_product("degraded/{front_end}/{background_shard}.ark")
 EVAL_FEATURES = product("{dataset}/work/features/{front_end}/{eval_shard}.ark")
 EVAL_UNUSABLE = EVAL_FEATURES.beside(".json")
-EXTRACTION = {"audio": audio_shard, "front_end": entry("front_end")}
-
-
-rule sample_rate:
-    """Choose 8 or 16 kHz from the background recordings."""
-    input:
-        RATE.reads(),
-    output:
-        rate=RATE.path,
-    log:
-        RATE.log,
-    priority: 1
-    params:
-        **RATE.step("features.sample_rate", "audio", recordings=of_background("audio")),
-    script:
-        STEP
+EXTRACTION = {"audio": audio_shard, "front_end": front_end}
 
 
 rule background_features:
     """Cepstra of one shard of the background, by compute-mfcc-feats."""
     input:
-        BACKGROUND_FEATURES.reads(rate=RATE),
+        BACKGROUND_FEATURES.reads(),
     output:
         features=BACKGROUND_FEATURES.path,
         unusable=BACKGROUND_FEATURES.beside(".json").path,
@@ -32,7 +16,7 @@ rule background_features:
         BACKGROUND_FEATURES.log,
     priority: 1
     params:
-        **BACKGROUND_FEATURES.step("features.features", "kaldi_local", **EXTRACTION),
+        **BACKGROUND_FEATURES.step("features.features", "audio", "kaldi_local", **EXTRACTION),
     script:
         STEP
 
@@ -40,14 +24,14 @@ rule background_features:
 rule eval_features:
     """Cepstra of one shard of the enrollment and test recordings, by compute-mfcc-feats."""
     input:
-        EVAL_FEATURES.reads(rate=RATE),
+        EVAL_FEATURES.reads(),
     output:
         features=EVAL_FEATURES.path,
         unusable=EVAL_UNUSABLE.path,
     log:
         EVAL_FEATURES.log,
     params:
-        **EVAL_FEATURES.step("features.features", "kaldi_local", **EXTRACTION),
+        **EVAL_FEATURES.step("features.features", "audio", "kaldi_local", **EXTRACTION),
     script:
         STEP
 
@@ -55,7 +39,7 @@ rule eval_features:
 rule degraded_features:
     """The background through random rooms, noises and microphones, by compute-mfcc-feats."""
     input:
-        DEGRADED_FEATURES.reads(rate=RATE, features=BACKGROUND_FEATURES),
+        DEGRADED_FEATURES.reads(features=BACKGROUND_FEATURES),
     output:
         degraded=DEGRADED_FEATURES.path,
     log:

@@ -13,9 +13,10 @@ NARROWED = product("{dataset}/work/narrowed/{front_end}/{embedding}/{eval_shard}
 VOICEPRINTS = product("{dataset}/work/voiceprints/{front_end}/{embedding}/{speaker_shard}.ark")
 PEOPLE = product("{dataset}/work/people.npz")
 
-WHOLE_BACKGROUND = {"rate": RATE, "features": every_shard(BACKGROUND_FEATURES)}
+WHOLE_BACKGROUND = {"features": every_shard(BACKGROUND_FEATURES)}
 CHOSEN_SPEAKERS = {
     "speakers": of_background("speakers"),
+    "rate": of_background("rate"),
     "limits": {key: settings["speaker_model"][key] for key in ("most_speakers", "most_recordings")},
 }
 EXTRACTOR = {"model": SPEAKER_MODEL, "embedding": if_embedded(EMBEDDING_MODEL)}
@@ -98,7 +99,7 @@ rule train_speaker_model:
         **SPEAKER_MODEL.step(
             "speaker_training.train",
             *("speaker", "learning"),
-            front_end=entry("front_end"),
+            front_end=front_end,
             window=embedding_window,
             **CHOSEN_SPEAKERS,
         ),
@@ -109,13 +110,19 @@ rule train_speaker_model:
 rule embed_recordings:
     """Pretrained embeddings of one shard of the recordings, from compute-fbank-feats."""
     input:
-        EMBEDDINGS.reads(rate=RATE, model=EMBEDDING_MODEL, features=EVAL_FEATURES),
+        EMBEDDINGS.reads(model=EMBEDDING_MODEL, features=EVAL_FEATURES),
     output:
         embeddings=EMBEDDINGS.path,
     log:
         EMBEDDINGS.log,
     params:
-        **EMBEDDINGS.step("embeddings.embed", "speaker", audio=audio_shard, window=embedding_window),
+        **EMBEDDINGS.step(
+            "embeddings.embed",
+            "speaker",
+            audio=audio_shard,
+            rate=of_background("rate"),
+            window=embedding_window,
+        ),
     script:
         STEP
 

@@ -22,7 +22,7 @@ from typing import Any, NoReturn
 
 from kaldi_local.errors import KaldiError
 from kaldi_local.features import FrontEnd
-from promptsv.base.job_files import JobFiles, read_json, write_json
+from promptsv.base.job_files import JobFiles, write_json
 from promptsv.errors import PromptsvError
 from promptsv.pipeline import ERROR_MARK, lock
 from promptsv.pipeline.publishing import publishing
@@ -57,7 +57,7 @@ class Job(JobFiles):
         return self.dataset if "dataset" in self.wildcards else self.background
 
     def front_end(self) -> FrontEnd:
-        return FrontEnd(**{"rate": read_json(self.input("rate"))} | self.params.front_end)
+        return FrontEnd(**self.params.front_end)
 
     @contextmanager
     def publishing(self, output: str = "made") -> Iterator[Path]:

@@ -6,6 +6,7 @@ Faults of the files are left to the check.
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, Literal
 
 from promptsv.data.dataset import (
     SYNTHETIC_MARKER,
+    Utterance,
     enrollment_entries,
     own_lexicon_file,
     read_data_dir,
@@ -20,9 +22,9 @@ from promptsv.data.dataset import (
 )
 from promptsv.data.lexicon_choice import has_tones, surely_phones
 from promptsv.data.tables import find_header
-from promptsv.errors import InputError, Problem
+from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.pipeline.snapshot import Shard, Snapshot
-from promptsv.pipeline.stamps import audio_stamp, digest, file_stamp
+from promptsv.pipeline.stamps import audio_stamp, digest, file_stamp, remembered
 
 # What one job takes on: each is about a minute of one core in its slowest stage.
 _SHARD_RECORDINGS = 1500
@@ -33,6 +35,7 @@ _SHARD_LIST_BYTES = 8_000_000
 _SMALL_LIST_SHARDS, _MOST_SHARD_LIST_BYTES = 6, 48_000_000
 _MOST_SHARDS = 500
 _BYTES_PER_TRIAL = 40
+_WIDEBAND, _TELEPHONE, _RATES_SAMPLED = 16_000, 8_000, 200
 _DATA_DIR_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
 
 type ShardCount = int | Literal["auto"]
@@ -45,6 +48,7 @@ class Background:
     recordings: int
     shards: list[Shard]
     audio: str
+    rate: int
     transcripts: str
     speakers: str
     lexicon: dict[str, Any]  # the file's stamp, and the units
@@ -114,6 +118,17 @@ def _audio_shards(snapshot: Snapshot, wanted: ShardCount) -> tuple[list[Shard], 
     return shards, audio_stamp(clips) if len(shards) > 1 else shards[0]["stamp"]
 
 
+def _sample_rate(utterances: Sequence[Utterance]) -> int:
+    """16 kHz, unless most of the background has a narrower band. Tests have no say in it."""
+    from promptsv.audio.reading import native_rate
+
+    votes = 0
+    for utterance in utterances[:: max(1, len(utterances) // _RATES_SAMPLED)]:
+        with suppress(PromptsvError):
+            votes += 1 if native_rate(utterance.clip) >= _WIDEBAND else -1
+    return _WIDEBAND if votes > 0 else _TELEPHONE
+
+
 def read_background(
     folders: Sequence[Path],
     lexicon: Path | None,
@@ -130,9 +145,12 @@ def read_background(
     lexicon = lexicon or own_lexicon_file(folders[0])
     snapshot = Snapshot(utterances, {}, {"lexicon": lexicon} if lexicon else {})
     texts = [utterance.text for utterance in utterances if utterance.text]
+    shards, audio = _audio_shards(snapshot, wanted)
     background = Background(
         len(utterances),
-        *_audio_shards(snapshot, wanted),
+        shards,
+        audio,
+        rate=remembered(f"rate {audio}", [], lambda: _sample_rate(utterances)),
         transcripts=digest([(u.id, u.text) for u in utterances]),
         speakers=digest([u.speaker for u in utterances]),
         lexicon={"stamp": lexicon and file_stamp(lexicon), "units": units},

@@ -40,33 +40,30 @@ def _known() -> dict[str, list[Any]]:
     return {}
 
 
-_learnt: dict[str, list[Any]] = {}
-
-
 def save_stamps() -> None:
     """For later runs, and for the jobs of this one."""
-    if _learnt:
-        _known().update(_learnt)
-        _learnt.clear()
-        update_json(_CACHE, _known())
+    update_json(_CACHE, _known())
 
 
-def _remembered(path: str, measure: Callable[[str], Any], kind: str = "") -> Any:
+def remembered[T](name: str, state: list[int], measure: Callable[[], T]) -> T:
+    """Measured again only if its state is new."""
+    if (entry := _known().get(name)) is None or entry[:-1] != state:
+        entry = _known()[name] = [*state, measure()]
+    return entry[-1]
+
+
+def _of_file(path: str, measure: Callable[[str], str], kind: str = "") -> str:
     """Content decides. A file is read again when its size or one of its times has changed."""
     try:
         status = os.stat(path)  # noqa: PTH116 - a Path for each recording would slow planning
         if not stat.S_ISREG(status.st_mode):
             return ""
-        seen = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        entry = _learnt.get(kind + path) or _known().get(kind + path)
-        if entry and entry[:3] == seen:
-            return entry[3]
-        is_settled, value = time.time_ns() - status.st_ctime_ns > _CLOCK_TICK_NS, measure(path)
+        if time.time_ns() - status.st_ctime_ns < _CLOCK_TICK_NS:
+            return measure(path)
+        state = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        return remembered(kind + path, state, lambda: measure(path))
     except (OSError, ValueError, PromptsvError):
         return ""  # The check says what is wrong with the file.
-    if is_settled:
-        _learnt[kind + path] = [*seen, value]
-    return value
 
 
 def short_digest(path: Path | str) -> str:
@@ -74,7 +71,7 @@ def short_digest(path: Path | str) -> str:
 
 
 def file_stamp(path: Path | str) -> str:
-    return _remembered(str(path), short_digest)
+    return _of_file(str(path), short_digest)
 
 
 def _command_stamp(command: str) -> str:
@@ -139,6 +136,6 @@ def code_stamp(name: str) -> str:
     files = (
         sorted(path.rglob("[!.]*.*")) if path.is_dir() else [path.with_suffix(".py").resolve(True)]
     )
-    stamps = [_remembered(str(file), _syntax, "syntax ") for file in files if file.suffix == ".py"]
+    stamps = [_of_file(str(file), _syntax, "syntax ") for file in files if file.suffix == ".py"]
     stamps += [file_stamp(file) for file in files if file.suffix in (".json", ".html", ".css")]
     return digest([stamps, name == "kaldi_local" and kaldi_version()])

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from kaldi_local.archives import MatrixStore
-from kaldi_local.graphs import GraphFile, compile_prompts
+from kaldi_local.graphs import prompt_graphs
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
 from promptsv.base.job_files import JobFiles, read_json
@@ -70,14 +68,6 @@ class ShardJob(JobFiles):
         texts = read_json(self.input("trials") / "prompts.json")
         return {n: pronounce(lexicon, texts[n]) for n in np.unique(self.trials.prompt).tolist()}
 
-    def graphs(self, hmm: Hmm) -> Callable[[int], bytes]:
-        """Each prompt's graph. They wait in a file, as a shard may have very many."""
-        places = {prompt: place for place, prompt in enumerate(self.pronunciations)}
-        path = Path(self._scratch.name, "graphs")
-        GraphFile.write(path, compile_prompts(hmm, list(self.pronunciations.values())))
-        graphs = GraphFile(path)
-        return lambda prompt: graphs[places[prompt]]
-
-    @cached_property
-    def _scratch(self) -> TemporaryDirectory[str]:
-        return TemporaryDirectory()
+    def graphs(self, hmm: Hmm) -> Callable[[int], memoryview]:
+        """Each prompt's graph."""
+        return prompt_graphs(hmm, self.pronunciations).__getitem__

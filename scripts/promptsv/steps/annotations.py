@@ -1,14 +1,12 @@
 """A run's alignments and decodings, each under a name that a user knows it by."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from kaldi_local.archives import read_alignments
 from kaldi_local.model import Hmm
-from promptsv.data.dataset import Utterance
 from promptsv.data.trials import TrialList, TrialType
 from promptsv.evaluation.annotation import (
     Annotation,
@@ -17,10 +15,9 @@ from promptsv.evaluation.annotation import (
     write_annotations,
 )
 from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.units import Unit
 from promptsv.pipeline.job import Job
 from promptsv.scoring.shard_job import ShardJob
-from promptsv.steps.loop import loop_units
+from promptsv.steps.search import loop_of
 
 type Named = Iterator[tuple[str, Annotation]]
 
@@ -56,23 +53,13 @@ def _named_alignments(job: Job) -> Named:
                 _left_out(name)
 
 
-def _unit_names(
-    background: Sequence[Utterance], lexicon: Lexicon, kind: str, most_words: int
-) -> dict[Unit, str]:
-    """Of words that sound the same, the commonest. A syllable goes by its phones."""
-    kind, units = loop_units(background, lexicon, kind, most_words)
-    counts = Counter(word for each in background for word in lexicon.words(each.text or ""))
-    words = [
-        word for word, _ in counts.most_common() if kind == "words" and lexicon.entries.get(word)
-    ]
-    word_of = {way: word for word in reversed(words) for way in lexicon.pronunciations(word)}
-    return {unit: word_of.get(unit, "_".join(unit)) for unit in units}
-
-
 def _named_decodings(job: Job) -> Named:
+    """Of words that sound the same, the commonest is named. A syllable goes by its phones."""
     hmm, lexicon = Hmm.load(job.input("model")), Lexicon.load(job.input("lexicon"))
-    names = _unit_names(job.background.utterances, lexicon, **job.params.loop)
-    units = {hmm.phones.spelled(unit): name for unit, name in names.items()}
+    loop = loop_of(job)
+    words = reversed(loop.words if loop.splitter.kind == "words" else [])
+    word_of = {way: word for word in words for way in lexicon.pronunciations(word)}
+    units = {hmm.phones.spelled(unit): word_of.get(unit, "_".join(unit)) for unit in loop.counts}
     missing = {key: utterance.id for key, utterance in enumerate(job.dataset.utterances)}
     for archive in job.inputs["decodings"]:
         for key, path in read_alignments(archive):

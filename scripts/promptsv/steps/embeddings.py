@@ -9,7 +9,6 @@ import numpy as np
 from kaldi_local.archives import MatrixStore, write_matrices
 from kaldi_local.session import Extractors
 from promptsv.audio.reading import read_audio
-from promptsv.base.job_files import read_json
 from promptsv.base.progress import with_progress
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.snapshot import usable_keys
@@ -27,7 +26,7 @@ def fetch_model(job: Job) -> None:
 
 def embed(job: Job) -> None:
     """[1, d] for each whole recording."""
-    keys, rate = MatrixStore(job.inputs["features"]).frames, read_json(job.input("rate"))
+    keys, rate = MatrixStore(job.inputs["features"]).frames, job.params.rate
     embedder = Embedder(job.input("model"))
 
     def embeddings(features: Extractors) -> Iterator[tuple[int, np.ndarray]]:

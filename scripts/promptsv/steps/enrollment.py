@@ -11,21 +11,21 @@ import numpy as np
 from kaldi_local.adaptation import AlignedSpeech, map_means, mllr_map_means
 from kaldi_local.archives import MatrixStore, read_alignments
 from kaldi_local.features import FRAMES_PER_SECOND
-from kaldi_local.graphs import compile_prompts
+from kaldi_local.graphs import prompt_graphs
 from kaldi_local.mllr import RegressionTree, regression_tree_text
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
-from kaldi_local.search import align, decode, successes
-from promptsv.base.job_files import read_json, write_json
+from kaldi_local.search import align, decode
+from promptsv.base.job_files import write_json
 from promptsv.base.progress import with_progress
 from promptsv.data.dataset import Utterance
 from promptsv.evaluation.decoding_accuracy import count_errors
 from promptsv.lexicon.lexicon import Lexicon
 from promptsv.lexicon.pronouncing import pronounce_transcripts
-from promptsv.lexicon.units import Splitter
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.snapshot import usable_keys
 from promptsv.scoring.speakers import write_speaker_models
+from promptsv.steps.search import loop_of
 
 _MODELS_AT_ONCE = 32
 
@@ -93,10 +93,10 @@ def _best_path_labels(
     job: Job, keys: Container[int], pronounced: Mapping[int, Pronunciations]
 ) -> FrameLabels:
     """From the lattices' best paths. The loop's errors are counted where there is a transcript."""
-    alignments, loop = _read(job.inputs["best_paths"], keys), read_json(job.input("loop_units"))
-    labels = _read(job.inputs["best_units"], pronounced)
-    splitter = Splitter(Lexicon.load(job.input("lexicon")), loop["kind"])
-    decoded = {key: [loop["units"][n - 1] for n in labels.get(key, [])] for key in pronounced}
+    alignments, loop = _read(job.inputs["best_paths"], keys), loop_of(job)
+    labels, splitter = _read(job.inputs["best_units"], pronounced), loop.splitter
+    units = list(map(" ".join, loop.counts))
+    decoded = {key: [units[n - 1] for n in labels.get(key, [])] for key in pronounced}
 
     def accuracy(own: Iterable[int]) -> dict[str, object]:
         return count_errors(splitter, ((pronounced[k], decoded[k]) for k in own if k in pronounced))
@@ -116,10 +116,9 @@ def _transcript_labels(
     def log_likelihoods(key: int) -> np.ndarray:
         return hmm.log_likelihoods(store[key])
 
-    graphs = dict(zip(pronounced, compile_prompts(hmm, list(pronounced.values())), strict=True))
-    aligned = align(hmm, graphs, graphs.__getitem__, log_likelihoods, job.params.beam)
-    alignments = dict(successes(aligned))
-    rest = [key for key in keys if key not in alignments]
-    results = decode(hmm, job.input("loop"), rest, log_likelihoods, **job.params.decoding)
-    decoded = dict(successes(results))
+    graphs, decoded = prompt_graphs(hmm, pronounced), {}
+    alignments = dict(align(hmm, graphs, graphs.__getitem__, log_likelihoods, job.params.beam))
+    if rest := [key for key in keys if key not in alignments]:
+        scored = ((key, log_likelihoods(key)) for key in rest)
+        decoded = dict(decode(hmm, loop_of(job).graph(hmm), scored, **job.params.pruning))
     return FrameLabels(alignments | decoded, set(decoded))

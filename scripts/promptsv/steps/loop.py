@@ -1,44 +1,48 @@
 """The units of free decoding, and their graph."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import chain
+from typing import Self
 
 import numpy as np
 
 from kaldi_local.graphs import compile_loop
 from kaldi_local.model import Hmm
-from promptsv.base.job_files import write_json
 from promptsv.data.dataset import Utterance
 from promptsv.lexicon.lexicon import Lexicon
 from promptsv.lexicon.units import Splitter, Unit
-from promptsv.pipeline.job import Job
 
 
-def loop_units(
-    utterances: Sequence[Utterance], lexicon: Lexicon, kind: str, most_words: int
-) -> tuple[str, dict[Unit, float]]:
-    """Units and their counts: the background's, so that no trial's prompt affects another."""
-    texts = [utterance.text or "" for utterance in utterances]
-    counts = Counter(w for text in texts for w in lexicon.words(text) if lexicon.entries.get(w))
-    kind = "words" if lexicon.whole_word else kind
-    splitter, units = Splitter(lexicon, kind), defaultdict[Unit, float](float)
-    for word, count in counts.most_common(most_words if kind == "words" else None):
-        ways = lexicon.pronunciations(word)
-        for unit in chain.from_iterable(map(splitter.split, ways)):
-            units[unit] += count / len(ways)
-    return kind, units
+@dataclass(frozen=True)
+class Loop:
+    """Of the background's words, so that no trial's prompt affects another."""
 
+    splitter: Splitter
+    words: list[str]  # the commonest first
+    counts: dict[Unit, float]
 
-def compile_graph(job: Job) -> None:
-    """In the HMM paper's loop a unit costs nothing. For lattices it has its unigram probability.
+    @classmethod
+    def of(
+        cls, background: Iterable[Utterance], lexicon: Lexicon, kind: str, most_words: int
+    ) -> Self:
+        said = (word for utterance in background for word in lexicon.words(utterance.text or ""))
+        splitter = Splitter(lexicon, "words" if lexicon.whole_word else kind)
+        words = Counter(filter(lexicon.entries.get, said)).most_common()
+        counts = defaultdict[Unit, float](float)
+        for word, count in words[: most_words if splitter.kind == "words" else None]:
+            ways = lexicon.pronunciations(word)
+            for unit in chain.from_iterable(map(splitter.split, ways)):
+                counts[unit] += count / len(ways)
+        return cls(splitter, [word for word, _ in words], counts)
 
-    Units that cost nothing cut speech into very many short ones, and a lattice of those can take
-    Kaldi seconds to determinise.
-    """
-    lexicon, hmm = Lexicon.load(job.input("lexicon")), Hmm.load(job.input("model"))
-    kind, units = loop_units(job.background.utterances, lexicon, **job.params.loop)
-    counts = np.array([*units.values()])
-    costs = np.log(counts.sum() / counts) if job.wildcards["loops"] == "lattice-loops" else 0
-    job.outputs["loop"].write_bytes(compile_loop(hmm, [[unit] for unit in units], costs))
-    write_json(job.outputs["units"], {"kind": kind, "units": list(map(" ".join, units))})
+    def graph(self, hmm: Hmm, unigram: bool = False) -> bytes:
+        """In the HMM paper's loop a unit costs nothing. Lattices need the `unigram` probabilities.
+
+        Units that cost nothing cut speech into very many short ones, and a lattice of those can
+        take Kaldi seconds to determinise.
+        """
+        counts = np.array([*self.counts.values()])
+        costs = np.log(counts.sum() / counts) if unigram else 0
+        return compile_loop(hmm, [[unit] for unit in self.counts], costs)

@@ -12,7 +12,6 @@ from kaldi_local.archives import MatrixStore, write_matrices
 from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd, extract
 from kaldi_local.session import Extractors
 from promptsv.audio.reading import conform, read_audio
-from promptsv.base.job_files import read_json
 from promptsv.base.progress import with_progress
 from promptsv.data.dataset import Utterance
 from promptsv.learning.augment import COPIES
@@ -43,7 +42,7 @@ class _Speakers:
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        frames, rate = MatrixStore(job.inputs["features"]).frames, read_json(job.input("rate"))
+        frames, rate = MatrixStore(job.inputs["features"]).frames, job.params.rate
         return cls(job.background.utterances, frames, rate, **job.params.limits)
 
     @property

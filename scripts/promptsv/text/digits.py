@@ -46,9 +46,8 @@ def digit_states(hmm: Hmm, lexicon: Lexicon) -> list[Digit]:
         return np.vstack([silence, result, silence])
 
     return [
-        Digit(ways[found.item], spoken_states(hmm, found.alignment).tolist())
-        for found in align(hmm, range(len(ways)), graphs.__getitem__, likelihoods, -_UNLIKELY)
-        if found.alignment is not None
+        Digit(ways[n], spoken_states(hmm, path).tolist())
+        for n, path in align(hmm, range(len(ways)), graphs.__getitem__, likelihoods, -_UNLIKELY)
     ]
 
 

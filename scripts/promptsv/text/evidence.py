@@ -1,6 +1,6 @@
 """How far a recording is from a prompt, by its goodness of pronunciation (GOP) and more."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Buffer, Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -26,14 +26,13 @@ def aligned_trials[Test](
     hmm: Hmm,
     tests: Sequence[Test],
     posteriors_of: Callable[[Test], FramePosteriors],
-    graph_of: Callable[[int], bytes],
+    graph_of: Callable[[int], Buffer],
 ) -> Iterator[tuple[int, FramePosteriors, np.ndarray]]:
     """Given each trial's test: the number, posteriors and alignment of each trial that aligns."""
     cached = lru_cache(32)(posteriors_of)  # Kaldi's answers lag behind what it is fed.
     numbers, search = range(len(tests)), (ALIGN_BEAM, ACOUSTIC_SCALE)
-    for found in align(hmm, numbers, graph_of, lambda n: cached(tests[n]).log_likelihoods, *search):
-        if found.alignment is not None:
-            yield found.item, cached(tests[found.item]), found.alignment
+    paths = align(hmm, numbers, graph_of, lambda n: cached(tests[n]).log_likelihoods, *search)
+    return ((n, cached(tests[n]), path) for n, path in paths)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,12 +21,22 @@ from promptsv.data.trials import TrialList
 from promptsv.errors import InputError, PromptsvError
 from promptsv.evaluation.diagnosis import count_rejections
 from promptsv.evaluation.scored import SystemScores
+from promptsv.lexicon.lexicon import Lexicon
 from promptsv.pipeline.config import load_config
+from promptsv.pipeline.snapshot import stored
 from promptsv.scoring.lattice_rescoring import ScoredLattice, lattice_totals, rescoring_pdfs
 from promptsv.scoring.shard import TrialShard
+from promptsv.steps.loop import Loop
 from promptsv.systems.methods import needs_prompts
 
 NO_PDFS = np.array([], int)
+
+
+def syllable_loop(run, dataset):
+    key = json.loads((run.results / dataset / ".source.json").read_text())["background"]
+    folder = run.background.with_name(key)
+    background = stored(folder / "snapshot.pickle").utterances
+    return Loop.of(background, Lexicon.load(folder / "lexicon.json"), "syllables", 20_000)
 
 
 def compiled(text, path):
@@ -118,8 +128,8 @@ def test_forward_total_is_kaldis_on_real_lattices(lattice_run, model, scale):
 
 @pytest.mark.parametrize("frames", [slice(None), slice(-130), slice(2)])
 def test_arcs_are_whole_syllables_even_if_the_recording_is_cut(lattice_run, tmp_path, frames):
-    hmm, loop = lattice_run.hmm("cd"), lattice_run.background / "lattice-loops/cd.fst"
-    units = [unit.split() for unit in json.loads(loop.with_suffix(".json").read_text())["units"]]
+    hmm, syllables = lattice_run.hmm("cd"), syllable_loop(lattice_run, "mandarin")
+    loop, units = syllables.graph(hmm, unigram=True), list(syllables.counts)
     scored = {key: hmm.log_likelihoods(lattice_run.store()[key])[frames] for key in range(4)}
     best = generate_lattices(hmm, loop, units, scored.items(), tmp_path / "l.ark", 30, 120, 15)
     whole = [[], [hmm.phones.silence], *map(hmm.phones.numbers, units)]
@@ -194,10 +204,10 @@ def test_speakers_outscore_imposters_whatever_the_prompt(lattice_run, dataset, s
 
 
 def test_mandarin_has_tonal_syllables_and_digits_have_words(lattice_run):
-    loops = lattice_run.results.glob("_shared/backgrounds/*/lattice-loops/ci.json")
-    units = {loop["kind"]: loop["units"] for loop in (json.loads(p.read_text()) for p in loops)}
-    assert {"m a1", "m a2", "m a3", "sh uei3", "t ian1"} <= set(units["syllables"])
-    assert len(units["words"]) == 10
+    syllables = set(map(" ".join, syllable_loop(lattice_run, "mandarin").counts))
+    assert {"m a1", "m a2", "m a3", "sh uei3", "t ian1"} <= syllables
+    digits = syllable_loop(lattice_run, "digits")
+    assert (digits.splitter.kind, len(digits.counts)) == ("words", 10)
     assert {"m", "A1", "A3", "UE1"} <= set(lattice_run.hmm("cd").phones.names)
 
 

@@ -40,8 +40,8 @@ def scored_words(
     scores = posteriors.log_likelihoods if posteriors else hmm.log_likelihoods(static)
     (graph,) = compile_prompts(hmm, [ways])
     scale = ACOUSTIC_SCALE if text else _GMM_SCALE
-    (found,) = align(hmm, [0], lambda _: graph, lambda _: scores, ALIGN_BEAM, scale)
-    if (path := found.alignment) is None:
+    path = dict(align(hmm, [0], lambda _: graph, lambda _: scores, ALIGN_BEAM, scale)).get(0)
+    if path is None:
         return []
     if text and posteriors:
         match = text.match(hmm, posteriors, ways, path)
