@@ -36,14 +36,20 @@ TINY_SETTINGS = {
         },
     },
 }
+SNAKEMAKE = sys.executable, "-m", "snakemake"
+
+
+def snakemake_arguments(folder, settings, *options):
+    """For a run in `folder`, where these changes to the config are saved."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
+    files = "--configfile", "settings.yaml", "--snakefile", str(ROOT / "Snakefile")
+    return [*files, "--cores", "2", *options]
 
 
 def snakemake(folder, settings, *options, check=True):
     """Run in `folder` with these changes to the config. Both output streams are in `stdout`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
-    command = [sys.executable, "-m", "snakemake", "--configfile", "settings.yaml"]
-    command += ["--snakefile", ROOT / "Snakefile", "--cores", "2", *options]
+    command = [*SNAKEMAKE, *snakemake_arguments(folder, settings, *options)]
     done = subprocess.run(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )

@@ -1,30 +1,56 @@
 """Two tiny generated datasets, and one run of the real workflow on them that many tests read."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from harness.running import TINY_DATASETS, TINY_SETTINGS, background_of, snakemake
+from tests.sharing import shared_fixture
+
+# The markers of the long tests, which have parts of .ci/run to themselves.
+PARTS = ("faults", "histories", "browser", "real_speech", "configs")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# The tests start Python over a thousand times. Each would compile our modules again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# Every core has a worker, so a pool of threads in each would only spin.
+for _library in ("OMP", "OPENBLAS"):
+    os.environ.setdefault(f"{_library}_NUM_THREADS", "1")
 
-def pytest_collection_modifyitems(items):
-    """Whatever needs the generated datasets trains on them, or starts the workflow."""
+
+def pytest_report_header():
+    return f"run only with -m, or by their file's name: {', '.join(PARTS)}"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Marks what trains or starts the workflow, and leaves out the long tests."""
+    named = {Path(argument.partition("::")[0]).absolute() for argument in config.args}
+    left_out = []
     for item in items:
-        if "workspace" in item.fixturenames:
+        is_long = any(map(item.get_closest_marker, PARTS))
+        if is_long or "workspace" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+        if is_long and not config.option.markexpr and item.path not in named:
+            left_out.append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")
-def workspace(tmp_path_factory):
-    """Naming a folder in PROMPTSV_TEST_CACHE keeps the datasets and the run for the next time."""
-    if cache := os.environ.get("PROMPTSV_TEST_CACHE"):
-        return Path(cache)
-    return tmp_path_factory.mktemp("workspace")
+def workspace(tmp_path_factory, worker_id):
+    """Naming a folder in PROMPTSV_TEST_CACHE keeps the datasets and the runs for the next time."""
+    own = tmp_path_factory.getbasetemp()
+    common = own if worker_id == "master" else own.parent
+    folder = Path(os.environ.get("PROMPTSV_TEST_CACHE") or common / "workspace").absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +61,7 @@ def campplus():
     return Path(path)
 
 
-@pytest.fixture(scope="session")
+@shared_fixture
 def datasets(workspace):
     """Dataset folders by name. Copy one before changing it."""
     from promptsv.corpora import import_corpus
@@ -47,7 +73,7 @@ def datasets(workspace):
     return folders
 
 
-@pytest.fixture(scope="session")
+@shared_fixture
 def results(workspace, datasets):
     """The results folder of a finished run of both datasets. Read only."""
     entries = {
@@ -58,7 +84,7 @@ def results(workspace, datasets):
     return workspace / "run" / "results"
 
 
-@pytest.fixture(scope="session")
+@shared_fixture
 def lattice_run(workspace, datasets):
     """The lattice paper's systems on generated Mandarin, and one of them on digits. Read only."""
     from harness.lattice_run import run_lattice_systems
@@ -76,8 +102,8 @@ def hmm_runs(datasets, results):
     }
 
 
-@pytest.fixture(scope="session")
-def kaldi_recipe(datasets, tmp_path_factory):
+@shared_fixture
+def kaldi_recipe(workspace, datasets, tmp_path_factory):
     """Kaldi's own models of the tiny sentences, as the `Stock` that trained them."""
     from promptsv.data.lexicon_choice import choose_lexicon
     from tests.kaldi_recipe import train_recipe

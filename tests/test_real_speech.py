@@ -24,7 +24,7 @@ CEILINGS = {
 }
 
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.real_speech,
     pytest.mark.skipif(
         "PROMPTSV_CORPORA" not in os.environ,
         reason="set PROMPTSV_CORPORA to a folder that holds arabic-digits (docs/corpora.md)",

@@ -11,7 +11,7 @@ from selenium.webdriver import Keys
 from tests.examples.site import Predictable, served
 from tests.examples.visitor import BOB, Visitor, chromium, spoken
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.browser
 NAME = "<img src=x> Zoë"
 
 

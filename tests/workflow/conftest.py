@@ -3,20 +3,22 @@ import shutil
 import pytest
 import yaml
 
+from harness.running import snakemake
 from promptsv.pipeline.config import ROOT
+from tests.sharing import shared_fixture
 from tests.workflow.project import Project, linked_copy
 
 
-@pytest.fixture(scope="session")
+@shared_fixture
 def finished(workspace, datasets):
-    """An undisturbed run of two datasets. A test may plan in it, and puts back what it changes."""
+    """An undisturbed run of two datasets. Read only, even for a dry run."""
     folder = workspace / "finished"
     for name, dataset in datasets.items():
         if not (folder / name).exists():
             linked_copy(dataset, folder / name)
     project = Project.of(folder, **{name: folder / name for name in datasets})
     project = project.changed(datasets={"sentences": {"systems": ["si-alignment"]}})
-    project.run()
+    snakemake(folder, project.settings)  # Not forked, so that later plans have another hash seed.
     return project
 
 

@@ -12,8 +12,9 @@ from pathlib import Path
 import psutil
 import yaml
 
-from harness.running import snakemake
-from promptsv.pipeline.config import ROOT, merged
+from harness.running import SNAKEMAKE, snakemake_arguments
+from promptsv.pipeline.config import merged
+from tests.workflow.forking import forked_snakemake
 
 QUICK = {
     "models": {
@@ -49,13 +50,13 @@ class Project:
         return Project(self.folder, self.settings | {"datasets": entries})
 
     def run(self, *options, check=True):
-        return snakemake(self.folder, self.settings, *options, check=check)
+        arguments = snakemake_arguments(self.folder, self.settings, *options)
+        done = forked_snakemake(arguments, self.folder)
+        assert done.returncode == 0 or not check, done.stdout
+        return done
 
     def command(self, *options):
-        self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "settings.yaml").write_text(yaml.safe_dump(self.settings))
-        start = [sys.executable, "-m", "snakemake", "--configfile", "settings.yaml"]
-        return [*start, "--snakefile", str(ROOT / "Snakefile"), "--cores", "2", *options]
+        return [*SNAKEMAKE, *snakemake_arguments(self.folder, self.settings, *options)]
 
     @contextmanager
     def started(self, *options):

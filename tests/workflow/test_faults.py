@@ -15,6 +15,7 @@ import pytest
 
 from tests.workflow.project import Project, linked_copy, replaced, scores_in
 
+pytestmark = pytest.mark.faults
 _POLL_SECONDS = 0.01
 
 

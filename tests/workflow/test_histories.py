@@ -9,6 +9,7 @@ import pytest
 
 from tests.workflow.project import Project, linked_copy
 
+pytestmark = pytest.mark.histories
 # Each edit, and the stages that it makes run again.
 EDITS = {
     "swap tests": ["features", "speakers", "alignments", "decodings"],

@@ -28,6 +28,8 @@ from promptsv.steps.run_record import RunRecord
 from tests.documented import example
 from tests.workflow.project import Project, replaced
 
+pytestmark = pytest.mark.slow
+
 
 def rows_of(text):
     return list(csv.DictReader(text.splitlines(), delimiter="\t"))

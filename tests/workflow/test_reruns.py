@@ -39,63 +39,72 @@ def training(dataset):
     return jobs | decoding | aligning(dataset)
 
 
-def test_a_second_run_does_nothing_whatever_the_cores(finished):
-    before = {path: path.stat().st_mtime_ns for path in finished.folder.glob("results/[!_.]*/**/*")}
-    output = finished.run("--cores", "16").stdout
+@pytest.fixture(scope="module")
+def settled(finished, datasets, tmp_path_factory):
+    """The finished run with datasets of its own. A test puts back what it changes."""
+    folder = tmp_path_factory.mktemp("settled")
+    paths = {name: {"path": str(linked_copy(datasets[name], folder / name))} for name in datasets}
+    project = finished.copied(folder).changed(datasets=paths)
+    ran = set(re.findall(r"\] (\w+)", project.run().stdout))
+    assert ran == {"check", "write_scp", "write_report", "all"}
+    return project
+
+
+def test_a_second_run_does_nothing_whatever_the_cores(settled):
+    before = {path: path.stat().st_mtime_ns for path in settled.folder.glob("results/[!_.]*/**/*")}
+    output = settled.run("--cores", "16").stdout
     assert "Nothing to be done" in output
     assert before == {path: path.stat().st_mtime_ns for path in before}
 
 
-def test_a_new_dataset_leaves_the_others_alone_and_shares_their_background(finished):
-    entry = {"path": str(finished.folder / "sentences"), "systems": ["si-alignment"]}
+def test_a_new_dataset_leaves_the_others_alone_and_shares_their_background(settled):
+    entry = {"path": str(settled.folder / "sentences"), "systems": ["si-alignment"]}
     own = {"check sentences", "prepare_trials sentences test", "eval_features sentences paper"}
     own |= {"enroll sentences hmm map", "write_scp sentences"} | aligning("sentences")
-    plan = finished.changed(datasets={"third": entry}).plan()
+    plan = settled.changed(datasets={"third": entry}).plan()
     assert plan == {job.replace("sentences", "third") for job in own}
 
 
-def test_a_new_list_retrains_nothing(finished):
-    trials = finished.folder / "digits/trials"
+def test_a_new_list_retrains_nothing(settled):
+    trials = settled.folder / "digits/trials"
     with replaced(trials / "new.tsv", (trials / "test.tsv").read_bytes()):
-        plan = finished.plan()
+        plan = settled.plan()
     assert plan == {"check digits", "prepare_trials digits new"} | aligning("digits", "new")
 
 
-def test_a_changed_list_is_scored_again(finished):
-    path = finished.folder / "digits/trials/test.tsv"
+def test_a_changed_list_is_scored_again(settled):
+    path = settled.folder / "digits/trials/test.tsv"
     with replaced(path, b"".join(path.read_bytes().splitlines(keepends=True)[:-1])):
-        plan = finished.plan()
+        plan = settled.plan()
     assert plan == {"check digits", "prepare_trials digits test"} | aligning("digits")
 
 
-def test_a_list_saved_again_without_a_change_reruns_nothing(finished):
-    path = finished.folder / "digits/trials/test.tsv"
+def test_a_list_saved_again_without_a_change_reruns_nothing(settled):
+    path = settled.folder / "digits/trials/test.tsv"
     with replaced(path, path.read_bytes()):
-        assert finished.plan() == set()
+        assert settled.plan() == set()
 
 
-def test_a_new_system_uses_the_alignments_that_are_there(finished):
+def test_a_new_system_uses_the_alignments_that_are_there(settled):
     systems = {"even": {"scoring": "interpolated", "model": "hmm", "adaptation": "map"}}
     datasets = {"digits": {"systems": [*SYSTEMS["digits"], "even"]}}
-    assert finished.changed(systems=systems, datasets=datasets).plan() == scoring(
-        "digits", ["even"]
-    )
+    assert settled.changed(systems=systems, datasets=datasets).plan() == scoring("digits", ["even"])
 
 
-def test_tau_enrolls_and_scores_again_but_aligns_nothing(finished):
-    plan = finished.changed(adaptations={"map": {"tau": 5}}).plan()
+def test_tau_enrolls_and_scores_again_but_aligns_nothing(settled):
+    plan = settled.changed(adaptations={"map": {"tau": 5}}).plan()
     assert plan == {job for d in SYSTEMS for job in {f"enroll {d} hmm map"} | scoring(d)}
 
 
-def test_a_changed_lexicon_retrains_but_extracts_no_features(finished):
-    path = finished.folder / "sentences/lexicon.txt"
+def test_a_changed_lexicon_retrains_but_extracts_no_features(settled):
+    path = settled.folder / "sentences/lexicon.txt"
     with replaced(path, path.read_bytes() + b"the DH AA\n"):
-        plan = finished.plan()
+        plan = settled.plan()
     assert plan == {"check sentences", "lexicon sentences"} | training("sentences")
 
 
-def test_a_plot_setting_only_redraws(finished):
-    plan = finished.changed(plots={"max_percent": 40}).plan()
+def test_a_plot_setting_only_redraws(settled):
+    plan = settled.changed(plots={"max_percent": 40}).plan()
     assert plan == {f"{rule} {d}" for rule in ("plot_det", "write_report") for d in SYSTEMS}
 
 
@@ -105,7 +114,7 @@ def test_a_plot_setting_only_redraws(finished):
         (
             "s12-t0",
             {"eval_features digits paper", "enroll digits hmm map", "decode digits hmm"},
-            aligning("digits"),
+            {"write_scp digits"} | aligning("digits"),
         ),
         (
             "s00-b0",
@@ -115,20 +124,20 @@ def test_a_plot_setting_only_redraws(finished):
     ],
     ids=["test", "background"],
 )
-def test_audio_replaced_under_the_same_name(finished, recording, first_jobs, then):
-    path = finished.folder / f"digits/wav/{recording}.wav"
+def test_audio_replaced_under_the_same_name(settled, recording, first_jobs, then):
+    path = settled.folder / f"digits/wav/{recording}.wav"
     with replaced(path, path.read_bytes()[:-2] + b"\x01\x02"):
-        assert finished.plan() == {"check digits", "write_scp digits"} | first_jobs | then
+        assert settled.plan() == {"check digits"} | first_jobs | then
 
 
-def test_code_counts_but_not_its_comments_or_its_place(finished, checkout):
+def test_code_counts_but_not_its_comments_or_its_place(settled, checkout):
     moved, append = checkout
     append("kaldi_local/runner.py", "# A comment.")
     append("scripts/promptsv/systems/interpolated.py", "CHANGED = True")
-    assert finished.plan(*moved) == scoring("digits") | scoring("sentences")
+    assert settled.plan(*moved) == scoring("digits") | scoring("sentences")
 
     append("kaldi_local/seeding.py", "CHANGED = True")
-    assert finished.plan(*moved) >= training("digits") | training("sentences")
+    assert settled.plan(*moved) >= training("digits") | training("sentences")
 
 
 @pytest.mark.parametrize(
@@ -138,18 +147,18 @@ def test_code_counts_but_not_its_comments_or_its_place(finished, checkout):
         ("models", {"enroll digits hmm map", "enroll sentences hmm map"}),
     ],
 )
-def test_a_target_limits_the_run(finished, target, expected):
-    assert finished.changed(adaptations={"map": {"tau": 5}}).plan(target) == expected
+def test_a_target_limits_the_run(settled, target, expected):
+    assert settled.changed(adaptations={"map": {"tau": 5}}).plan(target) == expected
 
 
-def test_targets_for_one_system_and_for_the_plots(finished):
-    changed = finished.changed(
+def test_targets_for_one_system_and_for_the_plots(settled):
+    changed = settled.changed(
         systems={"si-alignment": {"keep_silence": True}}, plots={"max_percent": 40}
     )
     rules = ("score", "gather_scores")
     expected = {f"{rule} {dataset} test si-alignment" for rule in rules for dataset in SYSTEMS}
     assert changed.plan("system-si-alignment") == expected
-    plan = finished.changed(plots={"max_percent": 40}).plan("plots")
+    plan = settled.changed(plots={"max_percent": 40}).plan("plots")
     assert plan == {"plot_det digits", "plot_det sentences"}
 
 
@@ -180,8 +189,8 @@ def test_a_dropped_fusion_goes_when_the_code_of_a_part_changes(again, checkout):
     assert "both.txt, which is out of date" in project.run(*moved, "scores").stdout
 
 
-def test_dropping_a_system_or_a_list_alone_scores_nothing(finished):
-    plan = finished.changed(datasets={"digits": {"systems": ["interpolated"]}}).plan()
+def test_dropping_a_system_or_a_list_alone_scores_nothing(settled):
+    plan = settled.changed(datasets={"digits": {"systems": ["interpolated"]}}).plan()
     assert plan == {"summarise_list digits test"} | presenting("digits")
 
 

@@ -32,9 +32,9 @@ def test_its_report_is_written_where_it_was_asked_for_and_holds_the_plots(again)
 
 
 @pytest.mark.parametrize("start", ["results", "./results/../results", "{}/results"])
-def test_a_result_is_named_by_its_path(finished, start):
-    changed = finished.changed(adaptations={"map": {"tau": 5}})
-    target = f"{start.format(finished.folder)}/digits/work/speakers/hmm/map/0.npy"
+def test_a_result_is_named_by_its_path(again, start):
+    changed = again.changed(adaptations={"map": {"tau": 5}})
+    target = f"{start.format(again.folder)}/digits/work/speakers/hmm/map/0.npy"
     assert "enroll digits hmm map" in changed.plan(target)
 
 

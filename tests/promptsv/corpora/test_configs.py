@@ -1,7 +1,6 @@
 """Each ready config through the whole workflow. It takes minutes, so `.ci/run configs` runs it."""
 
 import csv
-import os
 from pathlib import Path
 
 import pytest
@@ -16,8 +15,7 @@ from tests.promptsv.corpora import miniatures
 CONFIGS = Path(__file__).parents[3] / "configs"
 
 
-@pytest.mark.slow
-@pytest.mark.skipif("PROMPTSV_TEST_CONFIGS" not in os.environ, reason="run by `.ci/run configs`")
+@pytest.mark.configs
 @pytest.mark.parametrize(
     ("configs", "corpora"),
     [

@@ -135,7 +135,7 @@ def test_scores_near_one_differ_and_no_ratio_is_infinite(render, trials, systems
     assert len(set(re.findall(r"(?:0\.99999|1\.00000)\d+", text))) >= 12
 
 
-@pytest.mark.slow
+@pytest.mark.browser
 def test_on_paper_every_section_is_open_and_every_figure_whole(many_groups, tmp_path):
     if not (shutil.which("chromium") and shutil.which("pdftotext")):
         pytest.skip("needs Debian's chromium and poppler-utils")

@@ -80,7 +80,7 @@ def stores(readers, campplus, tmp_path_factory):
     return {3: new, 2: Path(__file__).with_name("english-2")}
 
 
-@pytest.mark.slow
+@pytest.mark.real_speech
 @pytest.mark.parametrize("format_", [2, 3])
 def test_readers_log_in_on_another_day_and_strangers_do_not(readers, stores, campplus, format_):
     enrolled, strangers = list(readers)[:10], list(readers)[10:]
@@ -94,7 +94,7 @@ def test_readers_log_in_on_another_day_and_strangers_do_not(readers, stores, cam
     assert not any(replays)
 
 
-@pytest.mark.slow
+@pytest.mark.real_speech
 def test_a_voiceprint_of_format_2_is_converted_to_the_same_voice(stores, campplus):
     models = folder.Models.load(ENGLISH, campplus)
     for name in Records(open_store(stores[2])).names():
@@ -104,7 +104,7 @@ def test_a_voiceprint_of_format_2_is_converted_to_the_same_voice(stores, campplu
         assert min(old[band].vector[:-1] @ new[band].vector[:-1] for band in new) > 0.85
 
 
-@pytest.mark.slow
+@pytest.mark.real_speech
 def test_answers_that_format_2_added_stay_and_more_join_them(readers, stores, campplus, tmp_path):
     store = shutil.copytree(stores[2], tmp_path / "store")
     (record,) = store.glob("adaptations/*")
@@ -115,7 +115,7 @@ def test_answers_that_format_2_added_stay_and_more_join_them(readers, stores, ca
         assert added.voice > verifier.verify(record.stem, *readers[record.stem][0][0]).voice
 
 
-@pytest.mark.slow
+@pytest.mark.real_speech
 def test_every_word_of_a_list_counts_and_one_person_is_safe_alone(campplus, tmp_path):
     clips, rng = defaultdict(list), random.Random(0)
     for path in sorted(corpus("speech-commands").glob("*/*.*")):
