@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import usage_of
+from harness.files import write_trials
 from promptsv.data.scores import write_scores
-from promptsv.data.trials import TrialList, write_trials
+from promptsv.data.trials import TrialList
 from promptsv.evaluation.det import write_det_plots
 from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.plots import DetSettings

@@ -9,8 +9,7 @@ from harness.files import take, write_audio, write_files
 from kaldi_local.features import FrontEnd, extract
 from promptsv.audio.ffmpeg import decoded_track
 from promptsv.audio.reading import read_audio, read_track
-from promptsv.audio.sources import open_source, track_in
-from promptsv.audio.window import Window
+from promptsv.audio.sources import bytes_of, track_in
 from promptsv.data.dataset import read_data_dir
 
 
@@ -100,8 +99,7 @@ def plain_wav_against_ffmpeg(dataset, recordings=200):
     for name, opened in openers.items():
         start = cpu_clock()
         for clip in clips:
-            with open_source(clip) as file:
-                read_track(clip, opened(clip, Window(file)), 16_000, 600)
+            read_track(clip, opened(clip, bytes_of(clip)), 16_000, 600)
         figures[name] = 1000 * (cpu_clock() - start) / len(clips)
     return figures
 

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import job_records, print_costs, run_seconds
+from harness.files import write_trials
 from promptsv.corpora.writing import trials_path, write_data_dir, write_enrollments
 from promptsv.data.dataset import read_data_dir, read_enrollments, trial_lists
-from promptsv.data.trials import TrialList, TrialType, read_trials, write_trials
+from promptsv.data.trials import TrialList, TrialType, read_trials
 
 REDDOTS_TRIALS, ALIGNMENTS = 5_400_000, 50_000
 

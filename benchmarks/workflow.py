@@ -6,11 +6,11 @@ from pathlib import Path
 
 from benchmarks.evaluate import passphrase_grid
 from benchmarks.timing import run_seconds, timed
+from harness.files import write_trials
 from harness.running import snakemake
 from promptsv.audio.clip import Clip
 from promptsv.corpora.writing import trials_path, write_data_dir, write_enrollments
 from promptsv.data.dataset import Utterance
-from promptsv.data.trials import write_trials
 
 
 def write_empty_recordings(dataset, trials, recordings):

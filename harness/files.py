@@ -9,6 +9,8 @@ import av
 import numpy as np
 import soundfile
 
+from promptsv.data.trials import TrialType
+
 
 def burst(seconds=0.5, rate=16_000):
     """A 440 Hz tone that swells and fades, so that it is neither silent nor steady."""
@@ -85,3 +87,12 @@ def trial_rows(path):
 
 def entries(path):
     return dict(line.split(" ", 1) for line in path.read_text(encoding="utf-8").splitlines())
+
+
+def write_trials(path, trials):
+    columns = {name: column.cells() for name, column in trials.columns.items()}
+    if trials.type is not None:
+        columns["type"] = map([*map(str, TrialType)].__getitem__, trials.type)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = itertools.chain([columns], zip(*columns.values(), strict=True))
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)

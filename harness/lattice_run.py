@@ -12,7 +12,7 @@ from kaldi_local.lattices import LatticeStore
 from kaldi_local.model import Hmm
 from kaldi_local.runner import In, run
 from kaldi_local.statistics import mixture_bytes
-from promptsv.corpora.demo import DemoSize, write_demo
+from promptsv.corpora.demo import Options, write_demo
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.speakers import SpeakerModels
@@ -92,7 +92,7 @@ class Run:
 def run_lattice_systems(workspace, digits):
     mandarin = workspace / "data" / "mandarin"
     if not mandarin.exists():
-        size = DemoSize(8, 6, speakers=4, enrollment_recordings=6, test_recordings=3)
+        size = Options(8, 6, speakers=4, enrollment_recordings=6, test_recordings=3)
         mandarin.mkdir(parents=True)
         write_demo(mandarin, size, _sentence, _sentence)
     settings = {

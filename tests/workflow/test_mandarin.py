@@ -8,7 +8,7 @@ from harness.stock import Stock
 from kaldi_local.archives import read_alignments
 from kaldi_local.model import Hmm
 from promptsv import Verifier
-from promptsv.corpora.demo import DemoSize, write_demo
+from promptsv.corpora.demo import Options, write_demo
 from promptsv.data.dataset import read_data_dir
 from promptsv.data.trials import TrialType, read_trials
 from promptsv.lexicon.lexicon import Lexicon
@@ -28,7 +28,7 @@ def folder(workspace):
     folder = workspace / "mandarin-run"
     if not (data := folder / "data").exists():
         data.mkdir(parents=True)
-        size = DemoSize(4, 8, speakers=2, enrollment_recordings=3, test_recordings=2)
+        size = Options(4, 8, speakers=2, enrollment_recordings=3, test_recordings=2)
         write_demo(data, size, _sentence, _sentence)
         text = data / "background/text"
         text.write_text(text.read_text().replace("。", "λ。", 1))

@@ -1,6 +1,11 @@
-"""Where a recording's samples are."""
+"""Where a recording's samples are, and how they come once it is open."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+import numpy as np
+
+BLOCK_SAMPLES = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -24,3 +29,23 @@ class Clip:
 
     def __str__(self) -> str:
         return str(self.path or self.command)
+
+
+@dataclass(frozen=True)
+class Track:
+    blocks: Callable[[int], Iterable[np.ndarray]]  # [samples, channels], from this sample on
+    rate: float
+    channels: int
+    promised: int  # the samples that its header states, or 0
+    recorded_rate: int = 0  # if a codec changed it
+    can_seek: bool = True
+
+
+def array_track(samples: np.ndarray, rate: float, recorded_rate: int = 0) -> Track:
+    length, channels = samples.shape
+    step = BLOCK_SAMPLES // channels + 1
+
+    def blocks(first: int) -> Iterable[np.ndarray]:
+        return (samples[start : start + step] for start in range(first, length, step))
+
+    return Track(blocks, rate, channels, length, recorded_rate)

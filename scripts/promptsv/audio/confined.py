@@ -5,7 +5,6 @@ in more ways than a check of the file could foresee.
 """
 
 import atexit
-import io
 import os
 import pickle
 import resource
@@ -15,16 +14,14 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from promptsv.audio.clip import Clip
 from promptsv.audio.errors import AudioError
 from promptsv.audio.reading import read_track
-from promptsv.audio.sources import track_in
-from promptsv.audio.tracks import plain_track
-from promptsv.audio.window import Window
+from promptsv.audio.sources import plain_track, track_in
 from promptsv.base import limits
 from promptsv.errors import PromptsvError
 
@@ -82,15 +79,13 @@ class _Worker:
 _workers: dict[int, _Worker] = {}  # by process: one that was forked leaves its parent's be
 
 
-def read_confined(clip: Clip, source: BinaryIO, rate: int, most_seconds: float) -> np.ndarray:
-    """As `read_audio`, for all of the clip's open file."""
-    file = Window(source)
-    if plain_track(file, clip.path) or file.size > limits.MAX_STREAM_BYTES:  # too large to copy
-        return read_track(clip, track_in(clip, file), rate, most_seconds)
-    request = clip, file.at(0, file.size), rate, most_seconds
+def read_confined(clip: Clip, data: memoryview, rate: int, most_seconds: float) -> np.ndarray:
+    """As `read_audio`, for the bytes of the clip's file."""
+    if plain_track(data, clip.path) or len(data) > limits.MAX_STREAM_BYTES:  # too large to copy
+        return read_track(clip, track_in(clip, data), rate, most_seconds)
     worker = _workers.setdefault(os.getpid(), _Worker())
     with worker.lock:
-        answer = worker.ask(request)
+        answer = worker.ask((clip, bytes(data), rate, most_seconds))
     if isinstance(answer, np.ndarray):
         return answer
     what = f"{clip} takes far more time or memory to decode than a recording should"
@@ -115,7 +110,7 @@ def _answer(clip: Clip, data: bytes, rate: int, most_seconds: float) -> np.ndarr
     with suppress(ValueError):  # the server's own limit is lower
         resource.setrlimit(resource.RLIMIT_AS, (memory, hard))
     try:
-        return read_track(clip, track_in(clip, Window(io.BytesIO(data))), rate, most_seconds)
+        return read_track(clip, track_in(clip, memoryview(data)), rate, most_seconds)
     except AudioError as error:
         return error
     finally:

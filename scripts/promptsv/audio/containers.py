@@ -1,7 +1,8 @@
 """Where the recordings in an audio file start and end, going by the sizes that the file states.
 
 FFmpeg reads a file that was cut short as far as it goes, and often stops after the first of several
-files that were joined. Both lose speech without a word, so the bytes are counted here first.
+files that were joined. Both lose speech without a word, so the bytes are counted here first. Its
+durations cannot serve: it replaces those of some cut files by a guess from their size.
 """
 
 import re
@@ -9,129 +10,121 @@ import zlib
 from collections.abc import Callable
 
 from promptsv.audio.errors import AudioError, cut_short
-from promptsv.audio.window import Window
 from promptsv.base import limits
 
-type Parts = list[tuple[int, int]]  # each recording's first byte and end
-
 _WAV = rb"(?:RIF[FX]|RF64|BW64).{4}WAVE"
+_ID3 = rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}"
+_FRAME = rb"\xff[\xe2-\xfd]"  # of MP3 or AAC
+_NAME = re.compile(rb"[ -~\xa9]{4}")  # of a chunk
 _STREAMED_BYTES = 0x7F00_0000  # a writer that cannot seek declares 0, or about 2 or 4 GB
 _SLACK_BYTES = 128  # some writers count the header as audio
 _TAG_BYTES = 1024  # less than this after the audio is a tag or padding
 _MOST_WAV_CHUNKS = 100
-_NAME = re.compile(rb"[ -~\xa9]{4}")
-_ID3 = rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}"
-_FRAME = rb"\xff[\xe2-\xfd]"  # of MP3 or AAC
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _ASF_FILE_PROPERTIES = re.escape(bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365"))
 
 
-def parts_of(name: str, file: Window) -> Parts:
-    """Tags and padding between recordings belong to none. An unknown format is one part."""
-    parts: Parts = []
-    start = 0
+def joined_files(name: str, data: memoryview) -> list[memoryview]:
+    """Tags and padding between them belong to none. An unknown format is one file."""
+    files, rest = list[memoryview](), data
     for _ in range(2 * limits.MAX_JOINED_FILES + 1):  # each may have a tag
-        if start > file.size:
-            raise cut_short(name, f"{file.size:,}", f"{start:,} bytes")
-        if start == file.size:
-            return parts or [(0, file.size)]
-        rest = file.part(start, file.size)
-        if tag := _tag_size(rest):
-            start += tag
-        elif size := _recording_size(rest) or (not parts and rest.size):
-            parts.append((start, start := start + size))
-        else:
-            start += rest.find(_ANY_SIGNATURE)
-        if len(parts) > limits.MAX_JOINED_FILES:
-            break
+        if not rest:
+            return files or [data]
+        size = _tag_size(rest)
+        if not size and (size := _file_size(rest) or (0 if files else len(rest))):
+            files.append(rest[:size])
+        if size > len(rest):
+            raise cut_short(name, f"{len(rest):,}", f"{size:,} bytes")
+        rest = rest[size or _find(_ANY_SIGNATURE, rest) :]
     what = f"{name} was joined from over {limits.MAX_JOINED_FILES:,} files or tags"
     raise AudioError(what, "Export it as one file")
 
 
-def wav_chunks(file: Window) -> dict[bytes, tuple[int, int]]:
-    """The start and end of each chunk's content, up to the samples' true end."""
-    order = ">I" if file.at(0, 4) == b"RIFX" else "<I"
-    chunks, start = {}, 20
-    for _ in range(_MOST_WAV_CHUNKS):
-        name, size = file.at(start - 8, 4), file.number(start - 4, order)
-        if name == b"data":
-            break
-        chunks[name] = start, start + size
-        start += size + size % 2 + 8
-    else:
-        return {b"data": (0, file.size)}
-    if b"ds64" in chunks:
-        size = file.number(chunks[b"ds64"][0] + 8, "<Q")
-    elif size >= _STREAMED_BYTES and start + size > file.size:
-        size = 0
-    end = start + size
-    if file.size < end <= file.size + _SLACK_BYTES:
-        end = file.size
-    elif end < file.size and _is_more_audio(file, end, size, order):
-        end = file.find(_WAV, start)
-    return chunks | {b"data": (start, end)}
+def _find(pattern: bytes, data: memoryview, start: int = 1) -> int:
+    """Where the pattern next occurs, or else the end."""
+    found = re.compile(pattern, re.DOTALL).search(data, start)
+    return found.start() if found else len(data)
 
 
-def _is_more_audio(file: Window, end: int, size: int, order: str) -> bool:
-    """A recorder that was stopped, or could not seek, leaves too small sizes in the header."""
-    after = file.at(end + size % 2, _TAG_BYTES)
-    if re.match(rb"ID3|APETAG|LIST|" + _ANY_SIGNATURE, after, re.DOTALL):
-        return False
-    is_whole_stale = file.number(4, order) <= end + _SLACK_BYTES
-    is_sound = len(after) == _TAG_BYTES and any(after) and not _NAME.match(after)
-    return not size or (is_whole_stale and is_sound)
+def _big(data: memoryview, at: int, size: int = 4) -> int:
+    return int.from_bytes(data[at : at + size])
 
 
-def _tag_size(file: Window) -> int:
-    if not re.match(_ID3, head := file.at(0, 10)):
+def _little(data: memoryview, at: int, size: int = 4) -> int:
+    return int.from_bytes(data[at : at + size], "little")
+
+
+def _tag_size(data: memoryview) -> int:
+    if not re.match(_ID3, data):
         return 0
-    size = 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1]))
-    padding = re.match(rb"\0*+(?=%b)" % _FRAME, file.at(size, 1 << 16))
+    size = 10 + sum(byte << 7 * place for place, byte in enumerate(data[9:5:-1]))
+    padding = re.match(rb"\0*+(?=%b)" % _FRAME, data[size:])
     return size + (padding.end() if padding else 0)
 
 
-def _recording_size(file: Window) -> int | None:
-    """Where no size is stated, a recording ends at the next one's signature or tag."""
-    head = file.at(0, 32)
+def _file_size(data: memoryview) -> int:
+    """Where no size is stated, a file ends at the next one's signature or tag."""
     for signature, stated_size in _FORMATS.items():
-        if re.match(signature, head, re.DOTALL):
-            return (stated_size and stated_size(file)) or file.find(signature)
-    return file.find(_ID3) if re.match(_FRAME, head) else None
+        if re.match(signature, data, re.DOTALL):
+            return (stated_size and stated_size(data)) or _find(signature, data)
+    return _find(_ID3, data) if re.match(_FRAME, data) else 0
 
 
-def _mp4_size(file: Window) -> int:
+def wav_chunks(data: memoryview) -> dict[bytes, slice]:
+    """Where each chunk's content is, up to the samples' true end."""
+    number, chunks, start = _big if data[:4] == b"RIFX" else _little, {}, 20
+    for _ in range(_MOST_WAV_CHUNKS):
+        name, size = bytes(data[start - 8 : start - 4]), number(data, start - 4)
+        if name == b"data":
+            break
+        chunks[name], start = slice(start, start + size), start + size + size % 2 + 8
+    else:
+        return {b"data": slice(0, len(data))}
+    if b"ds64" in chunks:
+        size = _little(data, chunks[b"ds64"].start + 8, 8)
+    elif size >= _STREAMED_BYTES and start + size > len(data):
+        size = 0
+    end = len(data) if 0 < start + size - len(data) <= _SLACK_BYTES else start + size
+    after = data[end + size % 2 :][:_TAG_BYTES]
+    if after and not re.match(b"APETAG|LIST|" + _ANY_SIGNATURE, after, re.DOTALL):
+        # A recorder that was stopped, or could not seek, leaves too small sizes in the header.
+        is_sound = len(after) == _TAG_BYTES and any(after) and not _NAME.match(after)
+        if not size or (is_sound and number(data, 4) <= end + _SLACK_BYTES):
+            end = _find(_WAV, data, start)
+    return chunks | {b"data": slice(start, end)}
+
+
+def _mp4_size(data: memoryview) -> int:
     at = 0
-    while _NAME.match(name := file.at(at + 4, 4)) and (name != b"ftyp" or not at):
-        size = file.number(at, ">I")
-        size = file.number(at + 8, ">Q") if size == 1 else size
+    while _NAME.match(name := data[at + 4 : at + 8]) and (name != b"ftyp" or not at):
+        size = _big(data, at + 8, 8) if _big(data, at) == 1 else _big(data, at)
         if size < 8:  # the last box may leave its size open
-            return file.size
-        if at + size > file.size and name not in (b"mdat", b"moov", b"moof"):
+            return len(data)
+        if at + size > len(data) and name not in (b"mdat", b"moov", b"moof"):
             break
         at += size
-        if name == b"moof" and at + 8 > file.size:  # it describes samples that never come
+        if name == b"moof" and at + 8 > len(data):  # it describes samples that never come
             at += 8
     return at
 
 
-def _matroska_size(file: Window) -> int | None:
+def _matroska_size(data: memoryview) -> int:
     end = 0
     for _element in ("EBML header", "segment"):
-        field = file.at(end + 4, 8).ljust(8, b"\0")
-        width = 9 - field[0].bit_length()  # one more than its leading zero bits
+        width = 9 - _big(data, end + 4, 1).bit_length()  # one more than its leading zero bits
         unknown = (1 << 7 * width) - 1
-        if (size := int.from_bytes(field[:width]) & unknown) in (0, unknown):
-            return None
+        if (size := _big(data, end + 4, width) & unknown) in (0, unknown):
+            return 0
         end += 4 + width + size
     return end
 
 
-def _ogg_size(file: Window) -> int:
+def _ogg_size(data: memoryview) -> int:
     """Up to a damaged page, which FFmpeg would skip. What follows then lacks its headers."""
     at, has_begun = 0, False
-    while (head := file.at(at, 27 + 255).ljust(27, b"\0")).startswith(b"OggS"):
+    while (head := bytes(data[at : at + 27 + 255]).ljust(27, b"\0")).startswith(b"OggS"):
         size, opens_stream = 27 + head[26] + sum(head[27 : 27 + head[26]]), bool(head[5] & 2)
-        page = file.at(at, size).translate(_MIRRORED)  # zlib takes each byte's bits in reverse
+        page = bytes(data[at : at + size]).translate(_MIRRORED)  # zlib reverses a byte's bits
         checksum = zlib.crc32(page[:22] + bytes(4) + page[26:], 0xFFFF_FFFF) ^ 0xFFFF_FFFF
         is_damaged = len(page) == size and checksum != int.from_bytes(page[22:26])
         if is_damaged or (opens_stream and has_begun):
@@ -140,43 +133,38 @@ def _ogg_size(file: Window) -> int:
     return at
 
 
-def _caf_size(file: Window) -> int | None:
+def _caf_size(data: memoryview) -> int:
     at = 8
-    while _NAME.match(name := file.at(at, 4)) and name != b"caff":
-        if (size := file.number(at + 4, ">q")) < 0:
-            return None
-        at += 12 + size
-    return at
+    while _NAME.match(name := data[at : at + 4]) and name != b"caff":
+        at += 12 + _big(data, at + 4, 8)
+    return at if at < 1 << 63 else 0  # a size of -1 is left open
 
 
-def _asf_size(file: Window) -> int | None:
-    properties = file.find(_ASF_FILE_PROPERTIES)
-    is_broadcast = file.number(properties + 88, "<I") & 1
-    return None if is_broadcast else _trusted(file, file.number(properties + 40, "<Q"))
+def _asf_size(data: memoryview) -> int:
+    properties = _find(_ASF_FILE_PROPERTIES, data)
+    is_broadcast = _little(data, properties + 88) & 1
+    return 0 if is_broadcast else _trusted(data, _little(data, properties + 40, 8))
 
 
-def _trusted(file: Window, size: int) -> int | None:
+def _trusted(data: memoryview, size: int) -> int:
     """The size that a header gives for the whole file, unless it was written to a pipe."""
-    is_known = _TAG_BYTES < size < _STREAMED_BYTES and abs(size - file.size) > _SLACK_BYTES
-    return size if is_known else None
+    is_known = _TAG_BYTES < size < _STREAMED_BYTES and abs(size - len(data)) > _SLACK_BYTES
+    return size if is_known else 0
 
 
-_UNSIZED = (
-    *(rb"NIST_1A\n", rb"fLaC[\0\x80]\0\0\x22", rb"#!AMR(?:-WB)?\n"),
-    *(rb"FLV\x01[\x04\x05]\0\0\0\x09", rb"TTA1\x01\0[\x01-\x08]\0", rb"MAC .\x0f\0\0\x34\0"),
-)
-_FORMATS: dict[bytes, Callable[[Window], int | None] | None] = {
-    _WAV: lambda file: wav_chunks(file)[b"data"][1],
-    **dict.fromkeys(_UNSIZED),
+_FORMATS: dict[bytes, Callable[[memoryview], int] | None] = {
+    _WAV: lambda data: wav_chunks(data)[b"data"].stop,
+    **dict.fromkeys((rb"NIST_1A\n", rb"fLaC[\0\x80]\0\0\x22", rb"#!AMR(?:-WB)?\n")),
+    **dict.fromkeys((rb"FLV\x01[\x04\x05]\0\0\0\x09", rb"TTA1\x01\0.\0", rb"MAC .\x0f\0\0\x34\0")),
     rb".{4}ftyp": _mp4_size,
     rb"\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86]": _matroska_size,
     rb"OggS\0": _ogg_size,
     rb"caff\0\x01\0\0": _caf_size,
     rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11": _asf_size,
     # An AVI file states only the size of its first chunk.
-    rb"RIFF.{4}AVI ": lambda file: max(_trusted(file, 8 + file.number(4, "<I")) or 0, file.size),
-    rb"FORM.{4}AIF[FC]": lambda file: _trusted(file, 8 + file.number(4, ">I")),
-    rb"riff\x2e\x91\xcf\x11": lambda file: _trusted(file, file.number(16, "<Q")),
-    rb"\.snd\0\0": lambda file: _trusted(file, file.number(4, ">I") + file.number(8, ">I")),
+    rb"RIFF.{4}AVI ": lambda data: max(_trusted(data, 8 + _little(data, 4)), len(data)),
+    rb"FORM.{4}AIF[FC]": lambda data: _trusted(data, 8 + _big(data, 4)),
+    rb"riff\x2e\x91\xcf\x11": lambda data: _trusted(data, _little(data, 16, 8)),
+    rb"\.snd\0\0": lambda data: _trusted(data, _big(data, 4) + _big(data, 8)),
 }
 _ANY_SIGNATURE = b"|".join([*_FORMATS, _ID3])

@@ -1,6 +1,5 @@
 """Decoding with FFmpeg, through PyAV."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -12,19 +11,17 @@ import av
 import numpy as np
 from av.stream import Discard
 
+from promptsv.audio.clip import BLOCK_SAMPLES, Track
 from promptsv.audio.errors import AudioError, cut_short, damaged
-from promptsv.audio.tracks import Track
-from promptsv.audio.window import Window
 
 # Playlists and other formats that name further files or addresses must never be added.
 _FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,eac3,flac,flv,gsm,ilbc,ircam,loas,matroska,mov,mp3,"
     "mpeg,mpegts,nistsphere,ogg,qcp,shn,sox,tta,w64,wav,wv"
 )
-_COUNTS_SAMPLES = ("ape", "flac", "nistsphere", "tta", "wv")
 # Streams of frames, in which tags stand between the files that were joined.
 _FRAME_STREAMS = ("aac", "ac3", "amr", "eac3", "loas", "mp3", "mpeg", "mpegts")
-_BLOCK_SAMPLES = 1 << 16
+_COUNTS_SAMPLES = ("ape", "flac", "nistsphere", "tta", "wv")
 _MOST_EMPTY_PACKETS = 1000
 _MU_LAW_SHORTEN = re.compile(rb"NIST_1A\n.*(u|mu-)law,embedded-shorten", re.DOTALL)
 _MP3_FRAME_COUNT = re.compile(
@@ -34,21 +31,21 @@ _MP3_FRAME_COUNT = re.compile(
 )
 
 
-def decoded_track(name: str, parts: Sequence[Window]) -> Track:
+def decoded_track(name: str, files: Sequence[memoryview]) -> Track:
     """Of one recording, or of several that were joined. All take the first's shape."""
     with _named_failures(name):
-        unread = [head := _Recording(name, parts[0])]
+        unread = [head := _Recording(name, files[0])]
     rate, channels, layout = head.codec.sample_rate, head.codec.channels, head.codec.layout.name
-    can_seek = head.can_seek and len(parts) == 1
+    can_seek = head.can_seek and len(files) == 1
 
-    def frames_of(part: Window, near: int = 0) -> Iterator[av.AudioFrame]:
-        return (unread.pop() if unread else _Recording(name, part)).frames(near)
+    def frames_of(file: memoryview, near: int = 0) -> Iterator[av.AudioFrame]:
+        return (unread.pop() if unread else _Recording(name, file)).frames(near)
 
     def blocks(first: int) -> Iterator[np.ndarray]:
-        position, frames = 0, chain.from_iterable(map(frames_of, parts))
+        position, frames = 0, chain.from_iterable(map(frames_of, files))
         if first and can_seek:
             with suppress(av.FFmpegError, AudioError):  # FLAC cannot seek near either of its ends
-                frame = next(sought := frames_of(parts[0], first), None)
+                frame = next(sought := frames_of(files[0], first), None)
                 if frame is not None and frame.pts is not None and frame.pts <= first:
                     position, frames = frame.pts, chain([frame], sought)
         with _named_failures(name):
@@ -58,7 +55,7 @@ def decoded_track(name: str, parts: Sequence[Window]) -> Track:
                 block = block.T if frame.format.is_planar else block.reshape(-1, channels)
                 pending.append(block[max(0, first - position) :])
                 position, size = position + frame.samples, size + block.size
-                if size >= _BLOCK_SAMPLES:
+                if size >= BLOCK_SAMPLES // 2:
                     yield np.concatenate(pending)
                     pending, size = [], 0
             if pending:
@@ -80,29 +77,47 @@ def _in_one_shape(
             yield from chain.from_iterable(map(converter.resample, chain(run, [None])))
 
 
+class _File:
+    """Bytes as a file, without a copy, and without a name that FFmpeg could take for a hint."""
+
+    def __init__(self, data: memoryview) -> None:
+        self._data, self._position = data, 0
+
+    def read(self, size: int) -> bytes:
+        chunk = bytes(self._data[self._position : self._position + size])
+        self._position += len(chunk)
+        return chunk
+
+    def seek(self, offset: int, whence: int) -> int:
+        self._position = offset + (0, self._position, len(self._data))[whence]
+        return self._position
+
+    def tell(self) -> int:
+        return self._position
+
+
 class _Recording:
     """The first audio stream of a file, which can be read once."""
 
-    def __init__(self, name: str, file: Window) -> None:
-        if is_converted := _MU_LAW_SHORTEN.match(file.at(0, 1024)):
-            file = _from_mu_law_shorten(name, file)
+    def __init__(self, name: str, data: memoryview) -> None:
+        if is_converted := _MU_LAW_SHORTEN.match(data[:1024]):
+            data = _from_mu_law_shorten(name, data)
         allowed = {"format": _FORMATS, "protocol": "none", "codec": _audio_decoders()}
         options = {f"{kind}_whitelist": names for kind, names in allowed.items()}
-        if file.at(8, 4) == b"WAVE":
-            options["ignore_length"] = "1"  # the part ends where the audio does
-        self._container = av.open(file.part(0, file.size), "r", container_options=options)
+        if data[8:12] == b"WAVE":
+            options["ignore_length"] = "1"  # these bytes end where the audio does
+        self._container = av.open(_File(data), "r", container_options=options)
         if not self._container.streams.audio:
             raise damaged(name, "it has no sound track")
         self._name, self._format = name, self._container.format.name
         self._stream = stream = self._container.streams.audio[0]
         self.codec = codec = _codec_of(name, stream, self._format)
-        self.recorded_rate = 0
-        if "opus" in codec.name and codec.extradata:  # Opus always decodes to 48 kHz
-            self.recorded_rate = int.from_bytes(codec.extradata[12:16], "little")
+        opus_head = "opus" in codec.name and codec.extradata  # Opus always decodes to 48 kHz
+        self.recorded_rate = int.from_bytes(opus_head[12:16], "little") if opus_head else 0
         is_pcm = codec.name.startswith("pcm_") and self._format in ("wav", "w64", "nistsphere")
         self.can_seek = (is_pcm and not is_converted) or self._format == "flac"
         # FFmpeg's length of other formats may be a guess from the bit rate.
-        self.promised = _mp3_samples(file) if self._format == "mp3" else 0
+        self.promised = _mp3_samples(data) if self._format == "mp3" else 0
         if self._format in _COUNTS_SAMPLES and stream.duration and stream.time_base:
             self.promised = round(stream.duration * stream.time_base * codec.sample_rate)
 
@@ -182,16 +197,16 @@ def _named_failures(name: str) -> Iterator[None]:
         raise damaged(name, str(error.strerror).lower()) from None
 
 
-def _mp3_samples(file: Window) -> int:
+def _mp3_samples(data: memoryview) -> int:
     """At least how many samples the Xing or VBRI header promises, if there is one."""
-    if not (found := _MP3_FRAME_COUNT.search(file.at(0, 1024))):
+    if not (found := _MP3_FRAME_COUNT.search(bytes(data[:1024]))):
         return 0
     is_mpeg1 = found[1][0] & 0x08
     padding = 3 * 1152  # which encoder and decoder add, and FFmpeg removes
     return max(0, int.from_bytes(found[2]) * (1152 if is_mpeg1 else 576) - padding)
 
 
-def _from_mu_law_shorten(name: str, sphere: Window) -> Window:
+def _from_mu_law_shorten(name: str, sphere: memoryview) -> memoryview:
     """The one coding of speech corpora that FFmpeg lacks, as a WAV file."""
     try:
         import desphere
@@ -199,6 +214,6 @@ def _from_mu_law_shorten(name: str, sphere: Window) -> Window:
         remedy = "Install promptsv[mu-law-shorten], or convert it with sph2pipe"
         raise AudioError(f"{name} is mu-law audio compressed by shorten", remedy) from None
     try:
-        return Window(io.BytesIO(desphere.transcode_bytes(sphere.at(0, sphere.size))))
+        return memoryview(desphere.transcode_bytes(bytes(sphere)))
     except desphere.DesphereError as error:
         raise damaged(name, str(error)) from None

@@ -1,6 +1,5 @@
 """Audio as a caller of the Python API gives it. None of it is written to disk."""
 
-import io
 import os
 from collections.abc import Iterable
 from numbers import Number
@@ -12,20 +11,12 @@ from promptsv.audio.clip import Clip
 from promptsv.audio.confined import read_confined
 from promptsv.audio.errors import AudioError
 from promptsv.audio.reading import conform
-from promptsv.audio.sources import in_memory, open_source
+from promptsv.audio.sources import bytes_of, contents
 from promptsv.errors import PromptsvError
 
 # A file's path, its bytes, the open file, or samples with their rate in either order.
-type Audio = (
-    str
-    | os.PathLike[str]
-    | bytes
-    | bytearray
-    | memoryview
-    | BinaryIO
-    | tuple[np.ndarray, float]
-    | tuple[float, np.ndarray]
-)
+type _Samples = tuple[np.ndarray, float] | tuple[float, np.ndarray]
+type Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | _Samples
 
 _PATHS = (str, os.PathLike)
 _BYTES = (bytes, bytearray, memoryview)
@@ -36,12 +27,10 @@ _REMEDY = "Pass a path, a file's bytes, a file opened in binary mode, or (sample
 def samples_of(audio: Audio, rate: int, most_seconds: int) -> np.ndarray:
     """Mono float samples at `rate`. No more than `most_seconds` are decoded."""
     if isinstance(audio, _PATHS):
-        with open_source(clip := Clip(os.fsdecode(audio) or os.curdir)) as file:
-            return read_confined(clip, file, rate, most_seconds)
-    if isinstance(audio, _BYTES):
-        return read_confined(Clip(_NAME), io.BytesIO(bytes(audio)), rate, most_seconds)
-    if hasattr(audio, "read"):
-        return _from_file(audio, rate, most_seconds)
+        clip = Clip(os.fsdecode(audio) or os.curdir)
+        return read_confined(clip, bytes_of(clip), rate, most_seconds)
+    if isinstance(audio, _BYTES) or hasattr(audio, "read"):
+        return read_confined(Clip(_NAME), _bytes_in(audio), rate, most_seconds)
     if not (pair := _samples_and_rate(audio)):
         raise PromptsvError(f"Audio cannot be of type {type(audio).__name__}. {_REMEDY}")
     try:
@@ -75,16 +64,16 @@ def _samples_and_rate(audio: object) -> tuple[Any, Any] | None:
     return None
 
 
-def _from_file(file: Any, rate: int, most_seconds: int) -> np.ndarray:
+def _bytes_in(file: Any) -> memoryview:
     """A file that can seek is read from its start, wherever it stands, and is left open."""
+    if isinstance(file, _BYTES):
+        return memoryview(bytes(file))
     try:
         nothing = file.read(0)
         if not isinstance(nothing, _BYTES):
             getattr(nothing, "close", lambda: None)()  # an upload that must be awaited
             raise PromptsvError(f"Reading the audio gives {type(nothing).__name__}. {_REMEDY}")
-        if not (hasattr(file, "seekable") and file.seekable()):
-            file = in_memory(_NAME, file)
-        return read_confined(Clip(_NAME), file, rate, most_seconds)
+        return contents(_NAME, file)
     except (OSError, ValueError, TypeError) as error:
         remedy = "Pass a file that is open for reading in binary mode"
         raise AudioError(f"{_NAME} cannot be read ({error})", remedy) from None

@@ -2,34 +2,33 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 import numpy as np
 
 from promptsv.audio.channels import speech_channel
-from promptsv.audio.clip import Clip
+from promptsv.audio.clip import Clip, Track, array_track
 from promptsv.audio.errors import AudioError
 from promptsv.audio.sources import track_of
-from promptsv.audio.tracks import Track
 from promptsv.base import limits
 from promptsv.base.unscorable import Unscorable
 
 _SILENT_RANGE = 6 / 32768
 _SEGMENT_OVERSHOOT_SECONDS = 0.5  # as in Kaldi's extract-segments
 _HIGHEST_KEPT_RATE = 48_000
-_KEPT_BYTES = 64 << 20  # more than this of several channels is decoded twice instead
+_KEPT_BLOCKS = 128  # more than this of several channels is decoded twice instead
 
 
 def read_audio(clip: Clip, rate: int, most_seconds: float = limits.MAX_SECONDS) -> np.ndarray:
     """The clip as float32 mono samples. An empty file gives no samples."""
-    with track_of(clip) as track:
-        return read_track(clip, track, rate, most_seconds)
+    return read_track(clip, track_of(clip), rate, most_seconds)
 
 
 def read_native(clip: Clip) -> tuple[np.ndarray, int]:
     """The clip as float32 mono samples at its own rate, up to 48 kHz, and that rate."""
-    with track_of(clip) as track:
-        rate = min(int(track.rate), _HIGHEST_KEPT_RATE)
-        return read_track(clip, track, rate, limits.MAX_SECONDS), rate
+    track = track_of(clip)
+    rate = min(int(track.rate), _HIGHEST_KEPT_RATE)
+    return read_track(clip, track, rate, limits.MAX_SECONDS), rate
 
 
 def duration(clip: Clip) -> float:
@@ -39,8 +38,8 @@ def duration(clip: Clip) -> float:
 
 
 def native_rate(clip: Clip) -> int:
-    with track_of(clip) as track:
-        return track.recorded_rate or int(track.rate)
+    track = track_of(clip)
+    return track.recorded_rate or int(track.rate)
 
 
 def conform(
@@ -56,9 +55,11 @@ def conform(
     elif samples.shape[0] < samples.shape[1]:
         samples = samples.T
     if samples.itemsize > 2 and samples.dtype.kind != "f" and samples.size:
-        samples = _floats("the audio", samples, _bits_used(samples))
-    track = Track(lambda _: [samples], rate, samples.shape[1], len(samples))
-    return read_track(Clip("the audio"), track, target_rate, most_seconds)
+        middle = 1 << (8 * samples.itemsize - 1) if samples.dtype.kind == "u" else 0
+        peak = max(int(samples.max()) - middle, middle - int(samples.min()))
+        bits = 16 if peak <= 1 << 15 else 32  # arrays of a wide type often hold 16-bit values
+        samples = _floats("the audio", samples, bits)
+    return read_track(Clip("the audio"), array_track(samples, rate), target_rate, most_seconds)
 
 
 def unusable_reason(samples: np.ndarray, rate: int) -> Unscorable | None:
@@ -85,9 +86,9 @@ def read_track(clip: Clip, track: Track, rate: int, most_seconds: float) -> np.n
         raise _too_long(name, f"{stated:.0f}", most_seconds)
     channel, blocks = clip.channel or 0, _span(clip, track, most_seconds)
     if track.channels > 1 and clip.channel is None:
-        kept: list[np.ndarray] = []
-        channel = speech_channel(_keeping(blocks, kept), int(track.rate))
-        blocks = iter(kept) if kept else _span(clip, track, most_seconds)
+        kept = list(islice(blocks, _KEPT_BLOCKS))
+        channel = speech_channel(chain(kept, blocks), int(track.rate))
+        blocks = iter(kept) if len(kept) < _KEPT_BLOCKS else _span(clip, track, most_seconds)
     return _resampled((block[:, channel] for block in blocks), track.rate, rate)
 
 
@@ -109,16 +110,6 @@ def _span(clip: Clip, track: Track, most_seconds: float) -> Iterator[np.ndarray]
     if reach > (seconds := length / track.rate) + 1 / limits.MIN_RATE:
         what = f"a segment reaches {clip.end or clip.start:g} s, but {clip} lasts {seconds:g} s"
         raise AudioError(what, "Correct the times in segments, which are in seconds")
-
-
-def _keeping(blocks: Iterable[np.ndarray], kept: list[np.ndarray]) -> Iterator[np.ndarray]:
-    """Adds the blocks to `kept` as they pass, or leaves it empty if they are too many."""
-    size = 0
-    for block in blocks:
-        kept.append(block)
-        if (size := size + block.nbytes) > _KEPT_BYTES:
-            kept.clear()
-        yield block
 
 
 def _resampled(blocks: Iterable[np.ndarray], rate: float, target_rate: int) -> np.ndarray:
@@ -146,14 +137,6 @@ def _floats(name: str, samples: np.ndarray, bits: int) -> np.ndarray:
     return floats
 
 
-def _bits_used(samples: np.ndarray) -> int:
-    """Arrays of a wide integer type often hold 16-bit values."""
-    middle = 1 << (8 * samples.itemsize - 1) if samples.dtype.kind == "u" else 0
-    return 16 if max(int(samples.max()) - middle, middle - int(samples.min())) <= 1 << 15 else 32
-
-
 def _too_long(name: str, seconds: str, most_seconds: float) -> AudioError:
     what = f"{name} lasts {seconds} s, and the limit is {most_seconds:g} s"
-    return AudioError(
-        what, "Make it shorter; in a dataset, a segments file cuts it into utterances"
-    )
+    return AudioError(what, "Make it shorter; in a dataset, a segments file can cut it up")

@@ -1,29 +1,32 @@
-"""Opening the file or the command of a dataset's clip."""
+"""From a file, a stream or the command of a dataset's clip to its track."""
 
+import hashlib
 import io
+import mmap
 import os
+import re
+import struct
 import subprocess
 import tempfile
 import threading
-import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from promptsv.audio.clip import Clip
-from promptsv.audio.containers import Parts, parts_of
+import numpy as np
+
+from promptsv.audio.clip import Clip, Track, array_track
+from promptsv.audio.containers import joined_files, wav_chunks
 from promptsv.audio.errors import AudioError
-from promptsv.audio.tracks import Track, plain_track, raw_track
-from promptsv.audio.window import Window
 from promptsv.base import limits
 
+_RAW_SUFFIXES, _RAW_RATE = (".pcm", ".raw"), 16_000
+_WAV_FORMAT, _INTEGERS, _EXTENSIBLE = struct.Struct("<HHI4xHH8xH"), 1, 0xFFFE
+_MAPPED_BYTES = 2 << 20  # of a larger file, only what is used is read
 # Segments of one recording come together, or alternate between the sides of a conversation.
 _KEPT_RECORDINGS = 4
-# Of each version of a file that has segments: finding them may read all of it.
-_known_parts: dict[object, Parts] = {}
+_whole_files: set[object] = set()  # versions known not to be joined: finding that reads them all
 
 
 class _Recent(threading.local):
@@ -31,94 +34,106 @@ class _Recent(threading.local):
         self.track = lru_cache(_KEPT_RECORDINGS)(_track_that_can_seek)
 
 
-@contextmanager
-def track_of(clip: Clip) -> Iterator[Track]:
-    if not clip.is_segment:
-        with open_source(clip) as file:
-            yield track_in(clip, Window(file))
-        return
-    with _named_failures(clip):
-        status = clip.path and "\0" not in clip.path and Path(clip.path).stat()
-        version = status and (clip.path, status.st_size, status.st_mtime_ns)
-        # A forked process must not share the position in an open file.
-        yield _recent.track(clip.whole, version, os.getpid())
+def track_of(clip: Clip) -> Track:
+    if clip.is_segment:
+        with suppress(OSError, ValueError):  # reading the file says what is wrong with it
+            status = clip.path and Path(clip.path).stat()
+            version = status and (clip.path, status.st_size, status.st_mtime_ns)
+            return _recent.track(clip.whole, version)
+    return track_in(clip, bytes_of(clip))
 
 
-def track_in(clip: Clip, file: Window, version: object = None) -> Track:
-    if plain := plain_track(file, clip.path):
+def track_in(clip: Clip, data: memoryview, version: object = None) -> Track:
+    if plain := plain_track(data, clip.path):
         return plain
     from promptsv.audio.ffmpeg import decoded_track
 
-    parts = _known_parts.get(version) or parts_of(str(clip), file)
-    if version:
-        _known_parts[version] = parts
-    return decoded_track(str(clip), [file.part(*part) for part in parts])
+    files = [data] if version in _whole_files else joined_files(str(clip), data)
+    if version and len(files[0]) == len(data):
+        _whole_files.add(version)
+    return decoded_track(str(clip), files)
 
 
-@contextmanager
-def open_source(clip: Clip) -> Iterator[BinaryIO]:
-    """The bytes of the clip's file or command, as a file that can seek."""
-    with _named_failures(clip), _open(clip) as file:
-        yield file
+def plain_track(data: memoryview, path: str | None) -> Track | None:
+    """For 16-bit samples, which FFmpeg takes longer to open than Kaldi to make features of.
+
+    An empty file is a track without samples.
+    """
+    if data[:4] == b"RIFF" and data[8:12] == b"WAVE":
+        chunks = wav_chunks(data)
+        fields = bytes(data[chunks.get(b"fmt ", slice(0))][:40]).ljust(_WAV_FORMAT.size, b"\0")
+        coding, channels, rate, frame_bytes, bits, extended = _WAV_FORMAT.unpack_from(fields)
+        coding, end = extended if coding == _EXTENSIBLE else coding, chunks[b"data"].stop
+        is_alone = end == len(data) or end < len(data) == 8 + int.from_bytes(data[4:8], "little")
+        is_plain = is_alone and (coding, bits, frame_bytes) == (_INTEGERS, 16, 2 * channels)
+        data = data[chunks[b"data"]]
+    elif data[:16] == b"NIST_1A\n   1024\n":
+        header = dict(re.findall(rb"\n(?:sample_)?(\w+) -\w+ +(\S+)", bytes(data[:1024])))
+        numbers = [header.get(name, b"") for name in (b"rate", b"channel_count", b"count")]
+        rate, channels, count = (int(n) if n.isdigit() else 0 for n in numbers)
+        coding = [header.get(name, b"pcm") for name in (b"coding", b"n_bytes", b"byte_format")]
+        data = data[1024:]
+        is_plain = coding == [b"pcm", b"2", b"01"] and len(data) == 2 * channels * count
+    else:
+        rate, channels = _RAW_RATE, 1
+        is_plain = not data or (path or "").lower().endswith(_RAW_SUFFIXES)
+    if not (is_plain and channels):
+        return None
+    return array_track(np.ndarray((len(data) // 2 // channels, channels), "<i2", data), rate)
 
 
-@contextmanager
-def _named_failures(clip: Clip) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError:
-        raise AudioError(f"{clip} does not exist", "Correct the path") from None
-    except OSError as error:
-        raise AudioError(f"{clip} cannot be read ({error.strerror})", "Check the path") from None
-
-
-def _track_that_can_seek(clip: Clip, version: object, _process: int) -> Track:
-    """In place, or else decoded into a temporary file. Its file closes when it is dropped."""
-    with ExitStack() as closing:
-        track = track_in(clip, Window(source := closing.enter_context(_open(clip))), version)
-        if not (clip.path and track.can_seek):
-            with source:
-                track = _decoded(clip, track, closing.enter_context(tempfile.TemporaryFile()))
-        weakref.finalize(track, closing.pop_all().close)
-    return track
-
-
-def _decoded(clip: Clip, track: Track, file: BinaryIO) -> Track:
-    dtype = "f"
-    for block in track.blocks(0):
-        dtype = block.dtype.str
-        file.write(block.tobytes())
-        if file.tell() > limits.MAX_DECODED_BYTES:
-            what = f"{clip} decodes to over {limits.MAX_DECODED_BYTES >> 30} GB"
-            raise AudioError(what, "Convert it to FLAC or WAV, or cut it into pieces")
-    copy = raw_track(Window(file), track.rate, track.channels, dtype)
-    return replace(copy, recorded_rate=track.recorded_rate)
+def _track_that_can_seek(clip: Clip, version: object) -> Track:
+    """In place, or else decoded into a temporary file."""
+    track, dtype = track_in(clip, bytes_of(clip), version), np.dtype("f")
+    if track.can_seek:
+        return track
+    with tempfile.TemporaryFile() as file:
+        for block in track.blocks(0):
+            dtype = block.dtype
+            file.write(block.tobytes())
+            if file.tell() > limits.MAX_DECODED_BYTES:
+                what = f"{clip} decodes to over {limits.MAX_DECODED_BYTES >> 30} GB"
+                raise AudioError(what, "Convert it to FLAC or WAV, or cut it into pieces")
+        samples = np.frombuffer(contents(str(clip), file), dtype).reshape(-1, track.channels)
+    return array_track(samples, track.rate, track.recorded_rate)
 
 
 _recent = _Recent()
 
 
-def _open(clip: Clip) -> BinaryIO:
+def source_digest(clip: Clip) -> str:
+    """Of all bytes of the clip's file, or of its command's output."""
+    return hashlib.sha256(bytes_of(clip)).hexdigest()[:32]
+
+
+def bytes_of(clip: Clip) -> memoryview:
     if clip.path is None:
-        return io.BytesIO(_output_of(str(clip.command)))
-    if "\0" in clip.path:
-        raise FileNotFoundError
-    file = Path(clip.path).open("rb")  # noqa: SIM115
-    if file.seekable():
-        return file
-    with file:
-        return in_memory(clip.path, file)
+        return memoryview(_output_of(str(clip.command)))
+    try:
+        with open(clip.path, "rb") as file:  # noqa: PTH123 - a Path takes as long as the reading
+            return contents(clip.path, file)
+    except (FileNotFoundError, ValueError):  # no path holds a null byte
+        raise AudioError(f"{clip} does not exist", "Correct the path") from None
+    except OSError as error:
+        raise AudioError(f"{clip} cannot be read ({error.strerror})", "Check the path") from None
 
 
-def in_memory(name: str, stream: BinaryIO) -> BinaryIO:
-    """What is left of a stream that cannot seek, such as a pipe or a request's body."""
-    copy = io.BytesIO()
-    while chunk := stream.read(1 << 20):
-        copy.write(chunk)
-        if copy.tell() > limits.MAX_STREAM_BYTES:
+def contents(name: str, file: BinaryIO) -> memoryview:
+    """All of a file that can seek, or what is left of a stream, such as a request's body."""
+    if hasattr(file, "seekable") and file.seekable():
+        file.seek(0, io.SEEK_END)
+        with suppress(OSError, AttributeError):  # it may be in memory, or in an archive
+            if _MAPPED_BYTES < file.tell() == os.fstat(file.fileno()).st_size:
+                return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        file.seek(0)
+        return memoryview(file.read())
+    data = bytearray()
+    while chunk := file.read(1 << 20):
+        data += chunk
+        if len(data) > limits.MAX_STREAM_BYTES:
             what = f"{name} is a stream of over {limits.MAX_STREAM_BYTES >> 20} MB"
             raise AudioError(what, "Make a shorter recording, or save it as a file")
-    return copy
+    return memoryview(data)
 
 
 def _output_of(command: str) -> bytes:

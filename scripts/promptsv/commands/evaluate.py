@@ -45,8 +45,7 @@ def evaluate(
     ] = False,
 ) -> None:
     """Print EER, minDCF and calibration of score files as tab-separated text."""
-    from promptsv.data.keys import read_key
-    from promptsv.data.scores import read_scores
+    from promptsv.data.scores import read_key, read_scores
     from promptsv.evaluation.metrics import Costs
     from promptsv.evaluation.plots import DetSettings
     from promptsv.evaluation.scored import Speakers, SystemScores

@@ -21,8 +21,7 @@ from promptsv.corpora.locating import INCOMPLETE, files_by_stem, find_root
 from promptsv.corpora.protocol import Model, WrongPrompts
 from promptsv.corpora.writing import RATE, stored_utterance
 from promptsv.data.dataset import Utterance
-from promptsv.data.problems import collected, refuse
-from promptsv.errors import Problem
+from promptsv.data.problems import refuse
 from promptsv.lexicon.text import DIGIT_NAMES
 
 _REPOSITORY = "https://github.com/abdulkaderghandoura/arabic-speech-commands-dataset"
@@ -52,10 +51,9 @@ def prepare(source: Path, out: Path, options: Options) -> None:
     speakers = sorted({speaker for speaker, _, _ in clips})
     if len(speakers) < 2:
         refuse(root, None, "fewer than two speakers were found", INCOMPLETE)
-    with collected() as problems:
-        for speaker, take, digit in sorted({*product(speakers, _TAKES, DIGIT_NAMES)} - {*clips}):
-            what = f"take {take + 1} of {digit!r} by speaker {speaker} is absent"
-            problems.append(Problem(root, None, what, INCOMPLETE))
+    for speaker, take, digit in sorted({*product(speakers, _TAKES, DIGIT_NAMES)} - {*clips}):
+        what = f"take {take + 1} of {digit!r} by speaker {speaker} is absent"
+        refuse(root, None, what, INCOMPLETE)
     read = lru_cache(maxsize=len(_TAKES) * len(DIGIT_NAMES))(partial(read_audio, rate=RATE))
 
     def joined(u: Utterance) -> np.ndarray:

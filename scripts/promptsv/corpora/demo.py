@@ -1,8 +1,13 @@
-"""What the two generated demo corpora share: their speakers and their protocol."""
+"""Generated digit strings in the shape of RSR2015 Part III: ten digits enroll, five test.
+
+The other generated corpus has the same speakers and protocol.
+"""
 
 import random
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, write_protocol
@@ -10,12 +15,13 @@ from promptsv.corpora.synthesis import make_voice, synthesise
 from promptsv.corpora.writing import store_audio, stored_utterance
 from promptsv.data.dataset import SYNTHETIC_MARKER, Utterance
 from promptsv.errors import PromptsvError
+from promptsv.lexicon.text import DIGIT_NAMES
 
 type TextSource = Callable[[random.Random], str]
 
 
 @dataclass(frozen=True)
-class DemoSize:
+class Options:
     """The counts of recordings are for each speaker."""
 
     background_speakers: int = 24
@@ -31,18 +37,26 @@ class DemoSize:
                 raise PromptsvError(f"The demo's option {name} is {value}. Give 1 to 1000.")
 
 
-def write_demo(out: Path, size: DemoSize, training_text: TextSource, test_text: TextSource) -> None:
+def prepare(_source: None, out: Path, options: Options) -> None:
+    def digits(count: int, rng: random.Random) -> str:
+        return " ".join(rng.sample(DIGIT_NAMES, count))
+
+    write_demo(out, options, partial(digits, 10), partial(digits, 5))
+
+
+def write_demo(out: Path, size: Options, training_text: TextSource, test_text: TextSource) -> None:
     """Every model meets each test of its gender, with the right prompt and with a wrong one."""
     rng = random.Random(size.seed)
     numbers = range(size.background_speakers + size.speakers)
     voices = {f"s{number:02}": make_voice(number + 2000 * size.seed) for number in numbers}
     genders = {speaker: voice.gender for speaker, voice in voices.items()}
 
-    def record(speaker: str, kind: str, count: int, text: TextSource) -> list[Utterance]:
-        said = [stored_utterance(f"{speaker}-{kind}{n}", speaker, text(rng)) for n in range(count)]
-        for take, utterance in enumerate(said):
-            store_audio(out, utterance, synthesise(str(utterance.text), voices[speaker], take))
-        return said
+    def script(speaker: str, kind: str, count: int, text: TextSource) -> list[Utterance]:
+        return [stored_utterance(f"{speaker}-{kind}{n}", speaker, text(rng)) for n in range(count)]
+
+    def record(u: Utterance) -> None:
+        take = int(u.id.partition("-")[2][1:])
+        store_audio(out, u, synthesise(str(u.text), voices[str(u.speaker)], take))
 
     def wrong_prompt(test: Utterance) -> str:
         """From one word to all of them come from another text, so that some are hard to tell."""
@@ -55,15 +69,16 @@ def write_demo(out: Path, size: DemoSize, training_text: TextSource, test_text: 
         return " ".join(words)
 
     trained, evaluated = list(voices)[: -size.speakers], list(voices)[-size.speakers :]
-    background = [
-        u for s in trained for u in record(s, "b", size.background_recordings, training_text)
-    ]
-    tests = [u for s in evaluated for u in record(s, "t", size.test_recordings, test_text)]
+    count = size.background_recordings
+    background = [u for s in trained for u in script(s, "b", count, training_text)]
+    tests = [u for s in evaluated for u in script(s, "t", size.test_recordings, test_text)]
     models = []
     for speaker in evaluated:
-        enrollment = record(speaker, "e", size.enrollment_recordings, training_text)
+        enrollment = script(speaker, "e", size.enrollment_recordings, training_text)
         met = [test for test in tests if genders[str(test.speaker)] == genders[speaker]]
         models.append(Model(speaker, enrollment, met, GROUP_OF_GENDER[genders[speaker]]))
     wrong = {test.id: [wrong_prompt(test)] for test in tests}
     write_protocol(out, background, {"test": (models, wrong)}, genders)
+    with ThreadPoolExecutor(2) as pool:  # one filters a recording while eSpeak says the next
+        list(pool.map(record, [*background, *tests, *(u for m in models for u in m.enrollment)]))
     (out / SYNTHETIC_MARKER).touch()

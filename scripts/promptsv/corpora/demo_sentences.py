@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from promptsv.corpora.demo import DemoSize, write_demo
+from promptsv.corpora import demo
 from promptsv.corpora.writing import write_lines
 from promptsv.lexicon.english import pronounce
 
@@ -24,17 +24,15 @@ _GRAMMAR = [
 
 
 @dataclass(frozen=True)
-class Options(DemoSize):
+class Options(demo.Options):
     background_recordings: int = 8
     enrollment_recordings: int = 5
 
 
 def prepare(_source: None, out: Path, options: Options) -> None:
-    write_demo(out, options, _sentence, _sentence)
-    entries = [
-        " ".join([word, *way]) for line in _GRAMMAR for word in line for way in pronounce(word)
-    ]
-    write_lines(out / "lexicon.txt", entries)
+    demo.write_demo(out, options, _sentence, _sentence)
+    ways = ((word, *way) for line in _GRAMMAR for word in line for way in pronounce(word))
+    write_lines(out / "lexicon.txt", map(" ".join, ways))
 
 
 def _sentence(rng: random.Random) -> str:

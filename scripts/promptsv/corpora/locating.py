@@ -5,7 +5,7 @@ from pathlib import Path
 
 from promptsv.data.lines import numbered_lines, read_entries
 from promptsv.data.problems import collected
-from promptsv.errors import Problem, PromptsvError
+from promptsv.errors import PromptsvError
 
 INCOMPLETE = "Check that your copy is complete"
 
@@ -46,15 +46,13 @@ def stem_of(path: str) -> str:
 
 def lines_of(path: Path) -> list[str]:
     """Publishers' lists hold stray bytes of other encodings, which are dropped."""
-    with collected() as problems:
-        return [line for _, line in numbered_lines(path, problems, errors="ignore")]
+    return list(numbered_lines(path, errors="ignore").values())
 
 
 def values_by_id(path: Path, present: Container[str] | None = None) -> dict[str, str]:
     """A Kaldi-style list. Each of its ids must be among the recordings that are `present`."""
     with collected() as problems:
         entries = read_entries(path, problems)
-        for name, entry in entries.items():
-            if present is not None and name not in present:
-                problems.append(Problem(path, entry.line, f"{name} has no audio", INCOMPLETE))
-    return {name: entry.value for name, entry in entries.items()}
+        for name in (name for name in entries if present is not None and name not in present):
+            problems.add(path, entries[name][0], f"{name} has no audio", INCOMPLETE)
+    return {name: value for name, (_, value) in entries.items()}

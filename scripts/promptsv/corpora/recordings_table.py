@@ -10,19 +10,17 @@ from pathlib import Path
 from promptsv.audio.clip import Clip
 from promptsv.audio.errors import AudioError
 from promptsv.audio.reading import duration
-from promptsv.data.dataset import GENDERS, NO_GENDER, Utterance, audio_path
-from promptsv.data.lines import loosely
+from promptsv.data.dataset import GENDERS, Utterance, audio_path
 from promptsv.data.problems import collected, refuse
-from promptsv.data.spreadsheets import changed_cells
+from promptsv.data.spreadsheets import changed_cells, loosely
 from promptsv.data.tables import Table, read_table
 from promptsv.errors import InputError, Problem
 
 _ALIASES = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "wav", "audio_path"), "audio"),
     **dict.fromkeys(("speaker_id", "speaker id", "spk", "spk_id", "client_id"), "speaker"),
-    **dict.fromkeys(
-        ("transcript", "transcription", "sentence", "prompt", "phrase", "words"), "text"
-    ),
+    **dict.fromkeys(("transcript", "transcription", "sentence", "prompt", "phrase"), "text"),
+    "words": "text",
     "sex": "gender",
     "session_id": "session",
 }
@@ -87,7 +85,10 @@ def recordings_of(
         if (spelling := spellings.setdefault(loosely(speaker), speaker)) != speaker:
             what = f"the speaker {speaker!r} is written {spelling!r} elsewhere"
             faults.append((what, "Spell each speaker one way, and different people differently"))
-        faults += _note_gender(row.get("gender", ""), speaker, read.genders)
+        if (gender := GENDERS.get(row.get("gender", "").lower())) is None:
+            faults.append((f"the gender {row['gender']!r} is unknown", "Write m, f or nothing"))
+        elif gender and read.genders.setdefault(speaker, gender) != gender:
+            faults.append((f"{speaker!r} has another gender on an earlier line", "Correct one"))
         problems += [Problem(path, line, *fault) for fault in faults]
         if not faults:
             text, session = row.get("text") or None, loosely(row.get("session", "")) or name
@@ -103,17 +104,6 @@ def _audio_file(cell: str, root: str) -> Path:
     forward = cell.replace("\\", "/")
     places = (Path(audio_path(written, root)) for written in (cell, forward, f"clips/{cell}"))
     return next(filter(isfile, places), None) or Path(audio_path(cell, root))
-
-
-def _note_gender(cell: str, speaker: str, genders: dict[str, str]) -> list[tuple[str, str]]:
-    """Add the speaker's gender, or return the fault and its remedy."""
-    if cell.lower() in NO_GENDER:
-        return []
-    if cell.lower() not in GENDERS:
-        return [(f"the gender {cell!r} is unknown", "Write m or f, or leave it empty")]
-    if genders.setdefault(speaker, GENDERS[cell.lower()]) != GENDERS[cell.lower()]:
-        return [(f"{speaker!r} has another gender on an earlier line", "Correct one of them")]
-    return []
 
 
 def checked_as_table(

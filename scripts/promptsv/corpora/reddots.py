@@ -10,18 +10,15 @@ from typing import Literal
 from promptsv.audio.clip import Clip
 from promptsv.corpora.locating import files_by_stem, find_file, find_root, lines_of, stem_of
 from promptsv.corpora.protocol import grouped
-from promptsv.corpora.published_lists import find_list_files, write_evaluation
+from promptsv.corpora.published_lists import ListOptions, PublishedLists
 from promptsv.data.dataset import Utterance
 from promptsv.errors import PromptsvError
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(ListOptions):
     part: Literal[1, 2, 3, 4] = 4
     enrollment: Literal["text-dependent", "text-independent"] = "text-dependent"
-    gender: Literal["both", "male", "female"] = "both"
-    enrollment_files: str = ""
-    trial_files: str = ""
 
 
 def prepare(source: Path, out: Path, options: Options) -> None:
@@ -46,7 +43,6 @@ def prepare(source: Path, out: Path, options: Options) -> None:
 
     mode = {"text-dependent": "_td", "text-independent": "_tp"}[options.enrollment]
     stem = f"{{gender}}_part_0{options.part}"
-    enrollments = options.enrollment_files or f"{stem}{mode if options.part == 4 else ''}.trn"
-    trials = options.trial_files or f"{stem}.ndx"
-    files = find_list_files(root / "ndx", options.gender, enrollments, trials)
-    write_evaluation(out, f"part{options.part}", files, utterances, prompt_of_model)
+    names = f"{stem}{mode if options.part == 4 else ''}.trn", f"{stem}.ndx"
+    lists = PublishedLists(root / "ndx", names, utterances, prompt_of_model)
+    lists.write(out, f"part{options.part}", options)

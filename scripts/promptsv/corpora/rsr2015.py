@@ -7,11 +7,11 @@ from typing import Literal
 
 from promptsv.audio.clip import Clip
 from promptsv.corpora.locating import files_by_stem, find_file, find_root, lines_of
-from promptsv.corpora.published_lists import find_list_files, speaker_genders, write_evaluation
+from promptsv.corpora.published_lists import ListOptions, PublishedLists, speaker_genders
 from promptsv.corpora.writing import write_data_dir
 from promptsv.data.dataset import Utterance
 from promptsv.data.problems import collected
-from promptsv.errors import Problem, PromptsvError
+from promptsv.errors import PromptsvError
 
 _SENTENCES = {1: range(1, 31), 2: range(31, 61), 3: range(61, 74)}
 _LAST_BACKGROUND_SPEAKER = {"m": 50, "f": 47}
@@ -21,12 +21,9 @@ _DIGITS_LINE = re.compile(r"(\d+)\s*[,\t ]\s*(\d+)\s*[,\t ]\s*(.+)")
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(ListOptions):
     part: Literal[1, 2, 3, "all"] = 3
     subset: Literal["eval", "dev", "background"] = "eval"
-    gender: Literal["both", "male", "female"] = "both"
-    enrollment_files: str = ""
-    trial_files: str = ""
 
 
 def prepare(source: Path, out: Path, options: Options) -> None:
@@ -46,7 +43,7 @@ def prepare(source: Path, out: Path, options: Options) -> None:
                     text = prompts.get((int(match[2]) if part == 3 else 0, int(match[3])))
                     if text is None:
                         what = f"the prompt of {name} is missing"
-                        problems.append(Problem(listing, None, what, "Restore the published file"))
+                        problems.add(listing, None, what, "Restore the published file")
                     utterances[name] = Utterance(name, Clip(path), match[1], text)
     background = [u for n, u in utterances.items() if int(n[1:4]) <= _LAST_BACKGROUND_SPEAKER[n[0]]]
     write_data_dir(out / "background", background, speaker_genders(background))
@@ -60,15 +57,12 @@ def prepare(source: Path, out: Path, options: Options) -> None:
         return prompts.get((0, first + (int(number) - 1) % 30)) if number.isdecimal() else None
 
     folder = root / f"key/part{part}"
-    enrolled, tested = ("3seq10_", "seq5_test") if part == 3 else 2 * ("3sess*pwd_",)
-    enrollments = options.enrollment_files or _pattern(folder, enrolled, options.subset, "trn")
-    trials = options.trial_files or _pattern(folder, tested, options.subset, "ndx")
-    files = find_list_files(folder, options.gender, enrollments, trials)
-    write_evaluation(out, options.subset, files, utterances, None if part == 3 else prompt_of_model)
-
-
-def _pattern(folder: Path, start: str, subset: str, suffix: str) -> str:
-    """A list's usual name, beside which other tasks' lists may lie; failing that, one like it."""
-    if not any(folder.rglob(f"{start}{subset}_[mf].{suffix}", case_sensitive=False)):
-        start = start.partition("_")[0] + "_*"
-    return f"{start}{subset}_{{gender}}.{suffix}"
+    starts = ("3seq10_", "seq5_test") if part == 3 else 2 * ("3sess*pwd_",)
+    patterns = []
+    for start, suffix in zip(starts, ("trn", "ndx"), strict=True):
+        # A list's usual name, beside which other tasks' lists may lie; failing that, one like it.
+        if not any(folder.rglob(f"{start}{options.subset}_[mf].{suffix}", case_sensitive=False)):
+            start = start.partition("_")[0] + "_*"
+        patterns.append(f"{start}{options.subset}_{{gender}}.{suffix}")
+    lists = PublishedLists(folder, patterns, utterances, None if part == 3 else prompt_of_model)
+    lists.write(out, options.subset, options)

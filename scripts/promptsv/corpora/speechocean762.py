@@ -8,8 +8,6 @@ import random
 import shutil
 from pathlib import Path
 
-import numpy as np
-
 from promptsv.audio.clip import Clip
 from promptsv.audio.reading import read_audio
 from promptsv.corpora.benchmark import edited_prompts, write_benchmark
@@ -17,9 +15,7 @@ from promptsv.corpora.locating import INCOMPLETE, files_by_stem, find_file, find
 from promptsv.corpora.protocol import Model, WrongPrompts, by_speaker, grouped
 from promptsv.corpora.writing import RATE, stored_utterance
 from promptsv.data.dataset import Utterance, read_genders
-from promptsv.data.lines import read_entries
-from promptsv.data.problems import collected
-from promptsv.errors import Problem, PromptsvError
+from promptsv.data.problems import refuse
 
 EVALUATION_SPEAKERS = """
     0003 0024 0092 0094 0111 0112 0114 0149 0157 0457 0461 0567 0811 0981 1037 1046 1075 1099
@@ -40,30 +36,22 @@ def prepare(source: Path, out: Path, _options: object) -> None:
     background = _read_split(root / "train", audio, None)
     evaluation = _read_split(root / "test", audio, set(EVALUATION_SPEAKERS.split()))
     if not evaluation:
-        raise PromptsvError(f"{root / 'test'} lacks the protocol's speakers. Use the whole corpus.")
+        refuse(root / "test", None, "it lacks the protocol's speakers", INCOMPLETE)
     genders = read_genders(root / "train") | read_genders(root / "test")
     models = _models(evaluation, genders, values_by_id(root / "test/spk2age"))
     wrong = dict.fromkeys(("clean", "mismatch"), _other_sentences(evaluation))
     wrong["edited"] = edited_prompts(evaluation)
-
-    def samples_of(utterance: Utterance) -> np.ndarray:
-        return read_audio(Clip(audio[utterance.id.partition("-")[2]]), RATE)
-
-    write_benchmark(out, background, models, wrong, genders, samples_of)
+    clip = {u.id: Clip(audio[u.id.partition("-")[2]]) for u in (*background, *evaluation)}
+    write_benchmark(out, background, models, wrong, genders, lambda u: read_audio(clip[u.id], RATE))
     shutil.copyfile(find_file(root, "resource/lexicon.txt"), out / "lexicon.txt")
 
 
 def _read_split(folder: Path, audio: dict[str, str], speakers: set[str] | None) -> list[Utterance]:
-    texts, utterances = values_by_id(folder / "text"), []
-    with collected() as problems:
-        for name, entry in sorted(read_entries(folder / "utt2spk", problems).items()):
-            if speakers is None or entry.value in speakers:
-                if name not in audio or name not in texts:
-                    what = f"{name} lacks its audio or text"
-                    problems.append(Problem(folder / "utt2spk", entry.line, what, INCOMPLETE))
-                speaker = entry.value
-                utterances.append(stored_utterance(f"{speaker}-{name}", speaker, texts.get(name)))
-    return utterances
+    texts, owners = values_by_id(folder / "text"), values_by_id(folder / "utt2spk")
+    own = sorted((name, s) for name, s in owners.items() if speakers is None or s in speakers)
+    if lacking := [name for name, _ in own if name not in audio or name not in texts]:
+        refuse(folder / "utt2spk", None, f"{lacking[0]} lacks its audio or text", INCOMPLETE)
+    return [stored_utterance(f"{s}-{name}", s, texts[name]) for name, s in own]
 
 
 def _models(said: list[Utterance], genders: dict[str, str], ages: dict[str, str]) -> list[Model]:

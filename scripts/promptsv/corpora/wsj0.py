@@ -9,7 +9,6 @@ from promptsv.corpora.writing import report_left_out, write_data_dir
 from promptsv.data.dataset import Utterance
 from promptsv.data.lines import numbered_lines
 from promptsv.data.problems import collected, refuse
-from promptsv.errors import Problem
 from promptsv.lexicon.text import normalise
 
 _INDEX = "tr_s_wv1"
@@ -27,23 +26,16 @@ def prepare(source: Path, out: Path, _options: object) -> None:
     if _INDEX not in indices:
         refuse(source, None, f"it has no {_INDEX}.ndx", "Give the folder with all discs of WSJ0")
     index, utterances = Path(indices[_INDEX]), []
+    listed = {stem_of(row).lower(): n for n, row in numbered_lines(index).items() if row[0] != ";"}
+    sessions = sorted({f"{name[:6]}00" for name in listed} & dots.keys())
+    lines = (_DOT_LINE.fullmatch(line) for s in sessions for line in lines_of(Path(dots[s])))
+    texts = {dot[2].lower(): " ".join(normalise(_UNSPOKEN.sub("", dot[1]))) for dot in lines if dot}
     with collected() as problems:
-        listed = {
-            stem_of(line).lower(): number
-            for number, line in numbered_lines(index, problems)
-            if not line.startswith(";") and not stem_of(line).startswith(_WITHDRAWN_SPEAKER)
-        }
-        sessions = sorted({f"{name[:6]}00" for name in listed} & dots.keys())
-        texts = {
-            match[2].lower(): " ".join(normalise(_UNSPOKEN.sub("", match[1])))
-            for session in sessions
-            for match in filter(None, map(_DOT_LINE.fullmatch, lines_of(Path(dots[session]))))
-        }
-        for name, number in listed.items():
+        for name in (name for name in listed if not name.startswith(_WITHDRAWN_SPEAKER)):
             if name in audio and name in texts:
                 utterances.append(Utterance(name, Clip(audio[name]), name[:3], texts[name]))
             else:
                 what = f"{name} has no {'transcript' if name in audio else 'recording'}"
-                problems.append(Problem(index, number, what, f"Put all discs under {source}"))
+                problems.add(index, listed[name], what, f"Put all discs under {source}")
     write_data_dir(out / "background", [u for u in utterances if u.text], {})
     report_left_out([u.id for u in utterances if not u.text], "nothing is said in them")

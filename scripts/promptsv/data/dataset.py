@@ -12,21 +12,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from promptsv.audio.clip import Clip
-from promptsv.data.lines import Entry, composed, read_entries
-from promptsv.data.problems import collected
+from promptsv.data.lines import composed, read_entries
+from promptsv.data.problems import Problems, collected
 from promptsv.errors import Problem
 
 type Enrollments = dict[str, tuple[int, tuple[str, ...]]]  # each model's line and utterance ids
+type _Clips = dict[str, tuple[int, Clip | None]]  # each id's line in wav.scp; None for a fault
 
 SYNTHETIC_MARKER = "synthetic"
 GENDERS = {
     **dict.fromkeys(("m", "male", "man", "male_masculine"), "m"),
     **dict.fromkeys(("f", "female", "woman", "female_feminine"), "f"),
+    **dict.fromkeys(("", "-", "?", "u", "na", "n/a", "none", "unknown", "unspecified"), ""),
+    **dict.fromkeys(("do_not_wish_to_say", "other", "diverse", "non-binary", "nonbinary"), ""),
+    **dict.fromkeys(("intersex", "transgender"), ""),
 }
-NO_GENDER = (
-    *("", "-", "?", "u", "na", "n/a", "none", "unknown", "unspecified", "do_not_wish_to_say"),
-    *("other", "diverse", "non-binary", "nonbinary", "intersex", "transgender"),
-)
 _TRIAL_SUFFIXES = (".tsv", ".csv", ".txt", "")
 _FOLDER_CLUTTER = ("desktop.ini", "thumbs.db", "readme.md")
 
@@ -48,25 +48,21 @@ def read_data_dir(
 ) -> list[Utterance]:
     """The utterances of a dataset's background/ or eval/, sorted by id."""
     with collected(problems) as found:
-        clips = _read_clips(folder, allow_commands, found)
-        listing = "wav.scp"
+        clips, listing = _read_clips(folder, allow_commands, found), "wav.scp"
         if (folder / "segments").exists():
             clips, listing = _read_segments(folder / "segments", clips, found), "segments"
-        speakers, texts = (_optional(folder / name, found) for name in ("utt2spk", "text"))
-        for name, entries in (("utt2spk", speakers), ("text", texts)):
+        lists = {n: read_entries(folder / n, found, optional=True) for n in ("utt2spk", "text")}
+        for name, entries in lists.items():
             remedy = f"Add it to {listing}, or remove this line"
-            found += [
-                Problem(folder / name, entry.line, f"the utterance {key!r} is unknown", remedy)
-                for key, entry in entries.items()
-                if clips and key not in clips
-            ]
-        utterances = []
-        for key, (line, clip) in sorted(clips.items()):
-            if clip is not None:
-                speaker = composed(speakers[key].value) or None if key in speakers else None
-                text = texts.get(key)
-                said, text_line = (text.value or None, text.line) if text else (None, None)
-                utterances.append(Utterance(key, clip, speaker, said, line, text_line))
+            for key, (line, _) in entries.items():
+                if clips and key not in clips:
+                    found.add(folder / name, line, f"the utterance {key!r} is unknown", remedy)
+    utterances = []
+    for key, (line, clip) in sorted(clips.items()):
+        speaker = composed(lists["utt2spk"].get(key, (None, ""))[1])
+        text_line, text = lists["text"].get(key, (None, ""))
+        if clip:
+            utterances.append(Utterance(key, clip, speaker or None, text or None, line, text_line))
     return utterances
 
 
@@ -74,54 +70,45 @@ def read_genders(folder: Path, problems: list[Problem] | None = None) -> dict[st
     """Each speaker's "m" or "f", from a data directory's optional spk2gender."""
     path, genders = folder / "spk2gender", {}
     with collected(problems) as found:
-        for speaker, entry in _optional(path, found).items():
-            if gender := GENDERS.get(entry.value.lower()):
+        for speaker, (line, written) in read_entries(path, found, optional=True).items():
+            if gender := GENDERS.get(written.lower()):
                 genders[speaker] = gender
-            elif entry.value.lower() not in NO_GENDER:
-                what = f"the gender {entry.value!r} is unknown"
-                found.append(Problem(path, entry.line, what, "Write m or f, or remove this line"))
+            elif gender is None:
+                remedy = "Write m or f, or remove this line"
+                found.add(path, line, f"the gender {written!r} is unknown", remedy)
     return genders
 
 
 def read_enrollments(dataset: Path) -> dict[str, tuple[str, ...]]:
     """Each model's utterance ids, sorted, so that the file's order changes nothing."""
-    with collected() as found:
-        entries = enrollment_entries(dataset, found)
-    return {model: utterances for model, (_, utterances) in sorted(entries.items())}
+    return {model: ids for model, (_, ids) in sorted(enrollment_entries(dataset).items())}
 
 
-def enrollment_entries(dataset: Path, problems: list[Problem]) -> Enrollments:
+def enrollment_entries(dataset: Path, problems: list[Problem] | None = None) -> Enrollments:
     path, models = dataset / "enrollments", {}
-    for model, entry in read_entries(path, problems).items():
-        utterances = sorted(composed(entry.value).split())
-        if not utterances:
-            remedy = "Write MODEL UTTERANCE UTTERANCE ..., with spaces between them"
-            problems.append(Problem(path, entry.line, f"{model!r} has no utterance", remedy))
-        if len(set(utterances)) < len(utterances):
-            what = f"{model!r} has the same utterance twice"
-            problems.append(Problem(path, entry.line, what, "Name each utterance once"))
-        models[model] = entry.line, tuple(utterances)
+    with collected(problems) as found:
+        for model, (line, listed) in read_entries(path, found).items():
+            models[model] = line, (ids := tuple(sorted(composed(listed).split())))
+            if not ids:
+                remedy = "Write MODEL UTTERANCE UTTERANCE ..., with spaces between them"
+                found.add(path, line, f"{model!r} has no utterance", remedy)
+            elif len(set(ids)) < len(ids):
+                found.add(path, line, f"{model!r} has the same utterance twice", "Name each once")
     return models
 
 
 def trial_lists(dataset: Path) -> dict[str, Path]:
     """The files of trials/ by their names without the suffix. Hidden and lock files are skipped."""
     lists: dict[str, Path] = {}
-    with collected() as problems:
+    with collected() as found:
         for path in sorted((dataset / "trials").glob("[!.~]*")):
-            if (
-                path.name.endswith(("~", "#"))
-                or path.name.lower() in _FOLDER_CLUTTER
-                or path.is_dir()
-            ):
+            if path.name[-1] in "~#" or path.name.lower() in _FOLDER_CLUTTER or path.is_dir():
                 continue
             if path.suffix.lower() not in _TRIAL_SUFFIXES:
-                what = "this is not read as a trial list"
                 remedy = "Save it as text with the suffix .tsv, .csv or .txt, or move it elsewhere"
-                problems.append(Problem(path, None, what, remedy))
+                found.add(path, None, "this is not read as a trial list", remedy)
             elif (other := lists.setdefault(composed(path.stem), path)) != path:
-                what = f"{other.name} has the same name"
-                problems.append(Problem(path, None, what, "Rename or remove one of them"))
+                found.add(path, None, f"{other.name} has the same name", "Rename or remove one")
     return lists
 
 
@@ -130,30 +117,20 @@ def own_lexicon_file(dataset: Path) -> Path | None:
     return path if path.exists() else None
 
 
-def _optional(path: Path, problems: list[Problem]) -> dict[str, Entry]:
-    return read_entries(path, problems) if path.exists() else {}
-
-
-# An id's line in wav.scp and its clip; no clip where a problem has been reported.
-type _Clips = dict[str, tuple[int, Clip | None]]
-
-
-def _read_clips(folder: Path, allow_commands: bool, problems: list[Problem]) -> _Clips:
+def _read_clips(folder: Path, allow_commands: bool, problems: Problems) -> _Clips:
     path, root = folder / "wav.scp", str(folder.absolute().parent)
     clips: _Clips = {}
-    for key, entry in read_entries(path, problems).items():
-        source, clip = entry.value, None
+    for key, (line, source) in read_entries(path, problems).items():
+        clips[key] = line, None
         if not source:
-            remedy = "Write the id, a space and the path of its audio"
-            problems.append(Problem(path, entry.line, f"{key!r} has no audio", remedy))
+            problems.add(path, line, f"{key!r} has no audio", "Write the id, a space and a path")
         elif not source.endswith("|"):
-            clip = Clip(audio_path(source, root))
+            clips[key] = line, Clip(audio_path(source, root))
         elif allow_commands:
-            clip = Clip(command=f"cd {shlex.quote(root)} && {source[:-1].strip()}")
+            clips[key] = line, Clip(command=f"cd {shlex.quote(root)} && {source[:-1].strip()}")
         else:
             remedy = "If you trust this file, set `allow_commands: true` or pass --allow-commands"
-            problems.append(Problem(path, entry.line, f"{key!r} is a shell command", remedy))
-        clips[key] = entry.line, clip
+            problems.add(path, line, f"{key!r} is a shell command", remedy)
     return clips
 
 
@@ -163,46 +140,38 @@ def audio_path(written: str, root: str) -> str:
         written = written[1:-1]
     if written.startswith("~/"):
         return f"{Path.home()}{written[1:]}"
-    path = written if written.startswith("/") else f"{root}/{written}"
-    return path if written.isascii() else _as_on_disk(path)
+    return _as_on_disk(written if written.startswith("/") else f"{root}/{written}")
 
 
 def _as_on_disk(path: str) -> str:
     """Each folder's and the file's name in the Unicode form that it has here, if it is there."""
-    if os.path.lexists(path):
+    if path.isascii() or os.path.lexists(path):
         return path
     parent, _, name = path.rpartition("/")
-    parent = _as_on_disk(parent) if not parent.isascii() else parent
-    forms = (f"{parent}/{unicodedata.normalize(form, name)}" for form in ("NFC", "NFD"))
+    forms = (f"{_as_on_disk(parent)}/{unicodedata.normalize(f, name)}" for f in ("NFC", "NFD"))
     return next(filter(os.path.lexists, forms), path)
 
 
-def _read_segments(path: Path, recordings: _Clips, problems: list[Problem]) -> _Clips:
+def _read_segments(path: Path, recordings: _Clips, problems: Problems) -> _Clips:
     clips: _Clips = {}
-    for key, entry in read_entries(path, problems).items():
-        clips[key] = entry.line, None
+    for key, (line, fields) in read_entries(path, problems).items():
+        clips[key] = line, None
         try:
-            recording, start_text, end_text, *rest = composed(entry.value).split()
-            start, end = float(start_text), float(end_text)
+            recording, first, last, *rest = composed(fields).split()
+            start, end = float(first), float(last)
             (channel,) = map(int, rest) if rest else [None]
         except ValueError:
-            remedy = (
-                "Write UTTERANCE RECORDING START END [CHANNEL], with times in seconds such as 1.25"
-            )
-            problems.append(Problem(path, entry.line, "this is not a segment", remedy))
+            remedy = "Write UTTERANCE RECORDING START END [CHANNEL], in seconds such as 1.25"
+            problems.add(path, line, "this is not a segment", remedy)
             continue
         if not (0 <= start < math.inf and (start < end < math.inf or end == -1)):
             remedy = "Let it end after its start, or at -1 for the end of the recording"
-            what = f"the segment runs from {start_text} to {end_text}"
-            problems.append(Problem(path, entry.line, what, remedy))
+            problems.add(path, line, f"the segment runs from {first} to {last}", remedy)
         elif (channel or 0) < 0:
-            what, remedy = f"the channel is {channel}", "Count the channels from 0"
-            problems.append(Problem(path, entry.line, what, remedy))
+            problems.add(path, line, f"the channel is {channel}", "Count the channels from 0")
         elif recording in recordings:
-            line, clip = recordings[recording]
-            until = None if end == -1 else end
-            clips[key] = line, clip and replace(clip, start=start, end=until, channel=channel)
+            (clip_line, clip), until = recordings[recording], None if end == -1 else end
+            clips[key] = clip_line, clip and replace(clip, start=start, end=until, channel=channel)
         elif recordings:
-            what = f"the recording {recording!r} is unknown"
-            problems.append(Problem(path, entry.line, what, "Add it to wav.scp"))
+            problems.add(path, line, f"the recording {recording!r} is unknown", "Add it to wav.scp")
     return clips

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from promptsv.data.lexicon_file import read_lexicon_file
 from promptsv.data.lines import numbered_lines
-from promptsv.errors import PromptsvError
+from promptsv.errors import InputError, PromptsvError
 from promptsv.lexicon import english, mandarin
 from promptsv.lexicon.lexicon import LANGUAGES, Lexicon, compound, distinct
 from promptsv.lexicon.text import DIGIT_NAMES, UNKNOWN_MARK, is_chinese, listed_words
@@ -60,8 +61,10 @@ def surely_phones(lexicon_file: Path | None, background_texts: Iterable[str], un
 def has_tones(lexicon_file: Path | None, background_texts: Collection[str], units: str) -> bool:
     """Whether `choose_lexicon` gives phones with tones, without reading a dictionary."""
     if lexicon_file is not None and units != "words":
-        rows = (re.split(r'[\s,;"]+', line) for _, line in numbered_lines(lexicon_file, []))
-        return are_tonal({phone for row in rows for phone in row[1:]})
+        with suppress(InputError):  # the check reports it
+            rows = (re.split(r'[\s,;"]+', line) for line in numbered_lines(lexicon_file).values())
+            return are_tonal({phone for row in rows for phone in row[1:]})
+        return False
     if units == "words" or all(map(str.isascii, background_texts)):
         return False
     counts = _whole_word_counts(Counter(background_texts))

@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from promptsv.data.tables import Column, Table, problems_at, quote, read_table, write_rows
-from promptsv.errors import InputError
+from promptsv.data.problems import collected
+from promptsv.data.tables import Column, Table, read_table
 
 
 class TrialType(IntEnum):
@@ -31,19 +31,13 @@ class TrialType(IntEnum):
         return self in (TrialType.TARGET_CORRECT, TrialType.TARGET)
 
 
-_TYPE_SPELLINGS = {kind.name.lower().replace("_", ""): kind for kind in TrialType} | {
-    "tc": TrialType.TARGET_CORRECT,
-    "tw": TrialType.TARGET_WRONG,
-    "ic": TrialType.IMPOSTER_CORRECT,
-    "iw": TrialType.IMPOSTER_WRONG,
-    "1": TrialType.TARGET,
-    "0": TrialType.NONTARGET,
-    "tgt": TrialType.TARGET,
-    "imp": TrialType.NONTARGET,
-    "imposter": TrialType.NONTARGET,
+_TYPE_SPELLINGS = {
+    **{kind.name.lower().replace("_", ""): kind for kind in TrialType},
+    **dict(zip(("tc", "tw", "ic", "iw", "1", "0"), TrialType, strict=True)),
+    **{"tgt": TrialType.TARGET, "imp": TrialType.NONTARGET, "imposter": TrialType.NONTARGET},
 }
 _NAMED = ("model", "utterance", "prompt", "group")
-_MOST_UNKNOWN_TYPES = 20  # that are listed
+_MOST_UNKNOWN_TYPES = 10  # that are listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +74,7 @@ class TrialList:
 
     def names(self, trial: int) -> tuple[str, str, str]:
         """A trial's model, utterance and prompt, which is empty in a list without prompts."""
-        prompt = (
-            self.prompts[self.prompt[trial]] if self.prompts and self.prompt is not None else ""
-        )
+        prompt = "" if self.prompt is None else (self.prompts or [])[self.prompt[trial]]
         return self.models[self.model[trial]], self.utterances[self.utterance[trial]], prompt
 
     def should_pass(self) -> np.ndarray:
@@ -119,37 +111,24 @@ def read_trials(path: Path) -> TrialList:
 
 
 def trials_from_table(table: Table) -> TrialList:
-    problems, fields = [], dict[str, Any](lines=table.lines)
-    for name, column in table.columns.items():
-        if column.values[0] == "":
-            lines = table.lines[column.codes == 0]
-            problems += problems_at(table.path, lines, f"the {name} is missing", "Fill it in")
-        if name in _NAMED:
-            fields |= {f"{name}s": column.values, name: column.codes}
-    if types := table.columns.get("type"):
-        kinds = list(map(parse_type, types.values))
-        unknown = [code for code, kind in enumerate(kinds) if kind is None and types.values[code]]
-        for code in unknown[:_MOST_UNKNOWN_TYPES]:
-            what = f"{types.values[code]!r} is not a trial type"
-            remedy = f"Use one of {', '.join(map(str, TrialType))}"
-            problems += problems_at(table.path, table.lines[types.codes == code], what, remedy)
-        fields["type"] = np.array([kind or 0 for kind in kinds], np.int8)[types.codes]
-    if problems:
-        raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
+    fields: dict[str, Any] = {"lines": table.lines}
+    with collected() as problems:
+        for name, column in table.columns.items():
+            if column.values[0] == "":
+                lines = table.lines[column.codes == 0]
+                problems.add_shared(table.path, lines, f"the {name} is missing", "Fill it in")
+            if name in _NAMED:
+                fields |= {f"{name}s": column.values, name: column.codes}
+        if types := table.columns.get("type"):
+            kinds = list(map(parse_type, types.values))
+            unknown = [code for code, own in enumerate(kinds) if own is None and types.values[code]]
+            for code in unknown[:_MOST_UNKNOWN_TYPES]:
+                what = f"{types.values[code]!r} is not a trial type"
+                remedy = f"Use one of {', '.join(map(str, TrialType))}"
+                problems.add_shared(table.path, table.lines[types.codes == code], what, remedy)
+            fields["type"] = np.array([kind or 0 for kind in kinds], np.int8)[types.codes]
     return TrialList(**fields)
-
-
-def write_trials(path: Path, trials: TrialList) -> None:
-    columns = {n: Column(list(map(_quoted, c.values)), c.codes) for n, c in trials.columns.items()}
-    if trials.type is not None:
-        columns["type"] = Column(list(map(str, TrialType)), trials.type)
-    header = sorted(columns, key=lambda name: name == "group")
-    write_rows(path, [columns[name] for name in header], "\t", header)
 
 
 def parse_type(text: str) -> TrialType | None:
     return _TYPE_SPELLINGS.get(re.sub(r"[-_\s]", "", text.lower()).replace("impostor", "imposter"))
-
-
-def _quoted(cell: str) -> str:
-    return quote(cell) if re.search('["\t\r\n]', cell) else cell

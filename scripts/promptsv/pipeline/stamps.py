@@ -17,7 +17,7 @@ from typing import Any
 import kaldi_local
 import promptsv
 from promptsv.audio.clip import Clip
-from promptsv.audio.digests import source_digest
+from promptsv.audio.sources import source_digest
 from promptsv.base.job_files import file_digest, update_json
 from promptsv.base.provenance import kaldi_version
 from promptsv.errors import PromptsvError

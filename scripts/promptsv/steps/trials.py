@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from promptsv.base.job_files import write_json
-from promptsv.data.keys import Key
-from promptsv.data.scores import read_scores, write_scores
+from promptsv.data.scores import Key, read_scores, write_scores
 from promptsv.data.trials import TrialList, read_trials
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.stamps import confirm_unchanged
@@ -56,7 +55,7 @@ def gather_scores(job: Job) -> None:
 
 def match_outside_scores(job: Job) -> None:
     (path,), listed = job.params.file, job.dataset.files[job.wildcards["list"]]
-    key = Key(listed, TrialList.load(job.input("trials") / "trials.npz"), None)
+    key = Key(listed, TrialList.load(job.input("trials") / "trials.npz"))
     scores = read_scores(Path(path), key, allow_others=True)
     confirm_unchanged(job.params.file)
     Scores(scores, np.zeros(len(scores), np.int8)).save(job.outputs["scores"])

@@ -17,7 +17,6 @@ from promptsv.audio.clip import Clip
 from promptsv.audio.errors import AudioError
 from promptsv.audio.reading import conform, native_rate, read_audio, read_track, unusable_reason
 from promptsv.audio.sources import track_in
-from promptsv.audio.window import Window
 from promptsv.base.unscorable import Unscorable
 from tests.promptsv.audio.costly_files import cover, crc, flac_with, png, video
 
@@ -80,7 +79,7 @@ def test_wav_and_flac_give_the_very_samples_of_libsndfile(tmp_path, container, s
 
 
 def seconds_of(data, most_seconds=600):
-    track = track_in(Clip("it"), Window(io.BytesIO(data)))
+    track = track_in(Clip("it"), memoryview(data))
     return len(read_track(Clip("it"), track, RATE, most_seconds)) / RATE
 
 
@@ -246,7 +245,7 @@ def test_many_channels_are_reduced_as_they_come(tmp_path, monkeypatch):
     channels = np.zeros((8 * 96_000, 8), np.int16)
     channels[:, 5] = burst(8, 96_000) * 32768
     path = write_audio(tmp_path / "a", channels, 96_000, format="FLAC")
-    monkeypatch.setattr(audio, "_KEPT_BYTES", 1 << 20)
+    monkeypatch.setattr(audio, "_KEPT_BLOCKS", 2)
     tracemalloc.start()
     samples, peak = read(path), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

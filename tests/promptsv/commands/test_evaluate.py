@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 
 from promptsv.cli import app
 from promptsv.commands.evaluate import evaluate
-from promptsv.data.keys import read_key
+from promptsv.data.scores import read_key
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.speaker_map import read_speakers
 from tests.documented import example

@@ -18,7 +18,7 @@ CONFIGS = sorted((Path(__file__).parents[3] / "configs").glob("*.yaml"))
         ("rsr2015", None, {}, "cannot be downloaded"),
         ("rsr2015", "absent", {}, "absent does not exist"),
         ("rsr2015", ".", {}, "has no sph in it"),
-        ("rsr2015", ".", {"prat": 3}, "no option 'prat'. Its options are part"),
+        ("rsr2015", ".", {"prat": 3}, "no option 'prat'. Its options are gender, .*, part"),
         ("rsr2015", ".", {"part": 4}, "Choose from 1, 2, 3, all"),
         ("demo-digits", None, {"seed": -1}, "Give a whole number"),
         ("demo-digits", ".", {}, "Remove its path"),

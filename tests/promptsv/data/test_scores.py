@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from promptsv.data.keys import read_key
-from promptsv.data.scores import read_scores, write_scores
+from promptsv.data.scores import read_key, read_scores, write_scores
 from promptsv.errors import InputError
 
 KEY = "1 007 target\n1 NA nontarget\n13 007 nontarget\n"

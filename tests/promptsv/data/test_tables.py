@@ -43,7 +43,9 @@ def test_every_way_of_saving_gives_the_same_cells_and_true_lines(tmp_path, conte
         ('id,text\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark"),
         ('id,text\n1,a\n"2,b\n3,c\n', "line 3: a quotation mark"),
         ('id,text,gender\n1,"a\n2,"b\n', "line 2: a quotation mark"),
-        pytest.param(f'id,text\n1,"{200_000 * "a"}"', "line 2: the row cannot be read", id="long"),
+        pytest.param(
+            f'id,text\n1,"{200_000 * "a"}"\n2', "line 2: the row cannot be read", id="long"
+        ),
         ("id,text\n1,é\n".encode("cp1252"), "not UTF-8"),
     ],
 )

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from promptsv.data.trials import TrialList, TrialType, read_trials, write_trials
+from promptsv.data.trials import TrialList, TrialType, read_trials
 from promptsv.errors import InputError
 
 LIST = (
@@ -25,10 +26,9 @@ def test_ids_stay_as_given_and_a_whole_trial_may_recur(tmp_path):
 
 
 @pytest.mark.parametrize("text", [LIST, "model\tutterance\na\tb\n"])
-def test_a_list_survives_saving_loading_and_writing(tmp_path, text):
-    read(tmp_path, text).save(tmp_path / "trials.npz")
-    write_trials(tmp_path / "copy.tsv", TrialList.load(tmp_path / "trials.npz"))
-    assert (tmp_path / "copy.tsv").read_text(encoding="utf-8") == text
+def test_a_list_survives_saving_and_loading(tmp_path, text):
+    (trials := read(tmp_path, text)).save(tmp_path / "trials.npz")
+    np.testing.assert_equal(vars(TrialList.load(tmp_path / "trials.npz")), vars(trials))
 
 
 def test_types_are_read_in_their_usual_spellings(tmp_path):
@@ -43,6 +43,6 @@ def test_all_problems_are_listed_at_once(tmp_path):
         read(tmp_path, "model,utterance,type\n,b,target\na,b,maybe\na,c,maybe\na,c\n")
     assert [(problem.line, problem.what) for problem in caught.value.problems] == [
         (2, "the model is missing"),
-        (3, "'maybe' is not a trial type (also on 1 more line)"),
         (5, "the type is missing"),
+        (3, "'maybe' is not a trial type (also on 1 more line)"),
     ]
