@@ -3,7 +3,7 @@
 import gzip
 import math
 import struct
-from collections.abc import Buffer, Iterable, Iterator, Sequence
+from collections.abc import Buffer, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, cast
 
@@ -112,6 +112,11 @@ def write_alignments(path: Path, alignments: Iterable[tuple[int, np.ndarray]]) -
 def read_alignments(path: Path) -> Iterator[tuple[int, np.ndarray]]:
     with gzip.open(path) as file:
         yield from read_int_vectors(cast(IO[bytes], file))
+
+
+def read_wanted(archives: Iterable[Path], keys: Container[int]) -> dict[int, np.ndarray]:
+    """Those of their alignments that have these keys."""
+    return {key: own for path in archives for key, own in read_alignments(path) if key in keys}
 
 
 class MatrixStore:

@@ -1,31 +1,23 @@
 """HMM paper, sections 3.2 and 5.3: the background score includes that of a free decoding."""
 
-from itertools import chain
-
 import numpy as np
 
-from kaldi_local.archives import read_alignments
 from promptsv.base.unscorable import Unscorable
-from promptsv.scoring.paths import (
-    PATH_SUMS,
-    average_log_likelihood,
-    first_unscorable,
-    path_sums,
-    unscorable_of,
-)
+from promptsv.scoring.background_paths import BackgroundPaths
+from promptsv.scoring.paths import average_log_likelihood, first_unscorable, unscorable_of
+from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.systems.methods import ADAPTED_HMM, Method
-from promptsv.systems.si_alignment import si_alignment_ratio, si_path_sums
 
 
-def interpolate_background(job: ShardJob, ratio: Scores) -> Scores:
+def interpolate_background(job: ShardJob, ratio: Scores, background: BackgroundPaths) -> Scores:
     """Equation 5: speaker - [(1 - weight) x SI alignment + weight x SI decoding].
 
     `ratio` is speaker - SI alignment, which leaves weight x (SI alignment - SI decoding) to add.
     """
     system = job.system
-    aligned, decoded = si_path_sums(job), _decoding_sums(job)
+    aligned, decoded = background.aligned[job.trials.pair], background.decoded[job.trials.pair]
     if system["same_frames"] and not system["keep_silence"]:
         gap = same_frames_difference(aligned, decoded)
     else:
@@ -45,18 +37,14 @@ def same_frames_difference(aligned: np.ndarray, decoded: np.ndarray) -> np.ndarr
     return (aligned["all"] - decoded["all"]) / np.maximum(decoded["voiced_frames"], 1)
 
 
-def _decoding_sums(job: ShardJob) -> np.ndarray:
-    """For each trial, the background model along the decoding of its recording."""
-    places = {key: place for place, key in enumerate(job.trials.recordings)}
-    sums = np.zeros(len(places), PATH_SUMS)
-    for key, path in chain.from_iterable(map(read_alignments, job.inputs["decodings"])):
-        if key in places:
-            sums[places[key]] = path_sums(job.hmm, path, job.features(key))
-    return sums.repeat(np.diff(job.trials.recording_offsets))
+def interpolated_ratio(job: ShardJob) -> Scores:
+    background, offsets = BackgroundPaths(job), job.trials.pair_offsets
+    ratio = same_alignment_ratio(job, offsets, background.alignments(), Unscorable.NOT_ALIGNED)
+    return interpolate_background(job, ratio, background)
 
 
 METHOD = Method(
-    lambda job: interpolate_background(job, si_alignment_ratio(job)),
+    interpolated_ratio,
     needs=(*ADAPTED_HMM, "alignments", "decodings"),
     needs_prompts=True,
     options={"keep_silence": False, "weight": 0.5, "same_frames": True},

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kaldi_local.archives import read_alignments
+from kaldi_local.archives import read_wanted
 from kaldi_local.lattices import LatticeStore
 from kaldi_local.model import Hmm
 from promptsv.base.unscorable import Unscorable
@@ -21,8 +21,8 @@ def lattice_ratio(job: ShardJob) -> Scores:
     hmm, trials, system = job.hmm, job.trials, job.system
     decoder, store = Hmm.load(job.input("decoder")), LatticeStore(job.inputs["decoder_lattices"])
     pdf_of, recordings = rescoring_pdfs(decoder, hmm), trials.recordings
-    archives = map(read_alignments, job.inputs["decoder_paths"])
-    voiced = {key: decoder.is_voiced[path].sum() for own in archives for key, path in own}
+    paths = read_wanted(job.inputs["decoder_paths"], recordings)
+    voiced = {key: decoder.is_voiced[path].sum() for key, path in paths.items()}
     values, unscorable = np.zeros(len(trials)), np.zeros(len(trials), np.int8)
 
     def lattices() -> Iterator[ScoredLattice]:

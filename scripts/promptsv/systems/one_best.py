@@ -1,6 +1,6 @@
 """Lattice paper, equations 2 and 3: both models are scored on the best path of a free decoding."""
 
-from kaldi_local.archives import read_alignments
+from kaldi_local.archives import read_wanted
 from promptsv.base.unscorable import Unscorable
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
@@ -10,8 +10,9 @@ from promptsv.systems.methods import ADAPTED_HMM, Method
 
 def one_best_ratio(job: ShardJob) -> Scores:
     numbers = {key: number for number, key in enumerate(job.trials.recordings)}
-    archives = map(read_alignments, job.inputs["best_paths"])
-    paths = ((numbers[key], path) for own in archives for key, path in own if key in numbers)
+    paths = (
+        (numbers[k], path) for k, path in read_wanted(job.inputs["best_paths"], numbers).items()
+    )
     return same_alignment_ratio(job, job.trials.recording_offsets, paths, Unscorable.NOT_DECODED)
 
 

@@ -1,10 +1,7 @@
 """HMM paper, section 3.1: both models are scored on the background model's alignment."""
 
-import numpy as np
-
 from kaldi_local.archives import read_alignments
 from promptsv.base.unscorable import Unscorable
-from promptsv.scoring.paths import PATH_SUMS, path_sums
 from promptsv.scoring.same_alignment import same_alignment_ratio
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
@@ -14,15 +11,6 @@ from promptsv.systems.methods import ADAPTED_HMM, Method
 def si_alignment_ratio(job: ShardJob) -> Scores:
     alignments = read_alignments(job.input("alignments"))
     return same_alignment_ratio(job, job.trials.pair_offsets, alignments, Unscorable.NOT_ALIGNED)
-
-
-def si_path_sums(job: ShardJob) -> np.ndarray:
-    """The background model along its own alignment, for each trial."""
-    utterances, _ = job.trials.pairs
-    sums = np.zeros(len(utterances), PATH_SUMS)
-    for pair, alignment in read_alignments(job.input("alignments")):
-        sums[pair] = path_sums(job.hmm, alignment, job.features(utterances[pair]))
-    return sums[job.trials.pair]
 
 
 METHOD = Method(
