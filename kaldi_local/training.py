@@ -5,9 +5,9 @@ blocks by the data alone, so the model does not depend on the number of threads.
 """
 
 import logging
-import shutil
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,7 @@ from kaldi_local.trees import tie_states
 
 _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
+_KEPT_FRAMES = 500_000
 _BEAM = 10
 _SUBSET_FRAMES_PER_GAUSSIAN = 200
 _LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
@@ -55,40 +56,60 @@ class Block:
     """Utterances that one Kaldi process works on, and their current alignments."""
 
     keys: list[int]
-    scratch: Path
+    statistics: Path
     alignments: dict[int, np.ndarray] = field(default_factory=dict)
     age: int = 0  # updates of the model since those were made
     graphs: dict[int, memoryview] = field(default_factory=dict)  # for the present tree
 
 
-@dataclass
 class Trainer:
     """The passes of training. Each acts on `hmm`, whose files are replaced as it improves."""
 
-    hmm: Hmm
-    store: MatrixStore
-    pronounced: Mapping[int, Pronunciations]
-    pool: Executor
-    scratch: Path
-    equal_mixtures: bool = False
+    equal_mixtures = False
+
+    def __init__(
+        self, hmm: Hmm, store: MatrixStore, pronounced: Mapping[int, Pronunciations], threads: int
+    ) -> None:
+        self.store, self.pronounced, self._threads = store, pronounced, threads
+        self._scratch = TemporaryDirectory()
+        keys = sorted(pronounced)
+        frames = sum(store.frames[key] for key in keys)
+        # Dealt out, so that any few blocks hold all kinds of speakers. Even, for two cores.
+        count = min(2 * -(-frames // (2 * _BLOCK_FRAMES)), _MOST_BLOCKS, len(keys))
+        self.blocks = [
+            Block(keys[n::count], Path(self._scratch.name, str(n))) for n in range(count)
+        ]
+        self._block_frames = frames / count
+        hmm.folder.mkdir(parents=True, exist_ok=True)
+        self.use(hmm)
+
+    def use(self, hmm: Hmm) -> None:
+        """The features of the blocks that most passes work on are made once."""
+        self.hmm = hmm
+        often = self.blocks[: int(_KEPT_FRAMES / self._block_frames)]
+        self._kept = {key: hmm.features(self.store[key]) for block in often for key in block.keys}
+
+    def _features_of(self, key: int) -> np.ndarray:
+        return self._kept[key] if key in self._kept else self.hmm.features(self.store[key])
 
     def each[T](self, work: Callable[[Block], T], blocks: Iterable[Block]) -> list[T]:
-        return list(self.pool.map(work, blocks))
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(work, blocks))
 
     def features(self, keys: Iterable[int], stride: int = 1) -> In:
-        matrices = ((key, self.hmm.features(self.store[key])[::stride]) for key in keys)
-        return In(matrix_entries(matrices), "ark:")
+        return In(matrix_entries((key, self._features_of(key)[::stride]) for key in keys), "ark:")
 
     def accumulate(self, command: Command, blocks: Sequence[Block], stride: int = 1) -> list[Path]:
         """Run `COMMAND model features alignments statistics` on each block."""
 
         def work(block: Block) -> Path:
             paths = ((key, path[::stride]) for key, path in block.alignments.items())
-            alignments = In(int_vector_entries(paths), "ark,s,cs:")
-            statistics = block.scratch.with_suffix(".statistics")
-            features = self.features(block.alignments, stride)
-            run([*command, self.hmm.model, features, alignments, Out(statistics)])
-            return statistics
+            inputs = (
+                self.features(block.alignments, stride),
+                In(int_vector_entries(paths), "ark,s,cs:"),
+            )
+            run([*command, self.hmm.model, *inputs, Out(block.statistics)])
+            return block.statistics
 
         return self.each(work, [block for block in blocks if block.alignments])
 
@@ -115,8 +136,8 @@ class Trainer:
             block.graphs = graphs = block.graphs or prompt_graphs(hmm, pronounced)
 
             def log_likelihoods(key: int) -> np.ndarray:
-                features = hmm.features(self.store[key])
-                return hmm.gaussians.log_likelihoods(features, graph_pdfs(hmm, graphs[key]))
+                pdfs = graph_pdfs(hmm, graphs[key])
+                return hmm.gaussians.log_likelihoods(self._features_of(key), pdfs)
 
             paths = align(hmm, block.keys, graphs.__getitem__, log_likelihoods, _BEAM)
             block.alignments = dict(sorted(paths))
@@ -146,19 +167,17 @@ class Trainer:
         for block in blocks:
             block.age += 1
 
-    def iterate(
-        self, blocks: Sequence[Block], iterations: int, gaussians: int, every: Sequence[int]
-    ) -> None:
+    def iterate(self, iterations: int, gaussians: int, every: Sequence[int]) -> None:
         """Grow the mixtures evenly on a log scale during the first three quarters of the passes.
 
         The speech grows with them. It is realigned after every[0] passes while there is little of
         it, and then after every[1].
         """
-        first, least = len(self.hmm.gaussians.weights), self.subset(blocks, 0)
+        first, least = len(self.hmm.gaussians.weights), self.subset()
         growing = max(1, iterations * 3 // 4)
         for iteration in range(1, iterations + 1):
             wanted = round(first * (gaussians / first) ** min(1, iteration / growing))
-            subset = self.subset(blocks, _SUBSET_FRAMES_PER_GAUSSIAN * wanted)
+            subset = self.subset(_SUBSET_FRAMES_PER_GAUSSIAN * wanted)
             self.realign(subset, every[len(subset) > len(least)])
             self.estimate(subset, wanted)
             log.debug("pass %d of %d", iteration, iterations)
@@ -166,7 +185,7 @@ class Trainer:
     def tie(self, blocks: Sequence[Block], senones: int) -> None:
         """Replace the monophones by tied triphones, and carry the alignments over."""
         statistics = self.accumulate(["acc-tree-stats", f"--ci-phones={SILENCE}"], blocks)
-        monophones = Path(shutil.copy(self.hmm.model, self.scratch / "monophones.mdl"))
+        monophones = In([self.hmm.model.read_bytes()])
         self.hmm = hmm = replace(self.hmm)
         tie_states(statistics, senones, hmm)
 
@@ -180,56 +199,37 @@ class Trainer:
 
         self.each(convert, [block for block in blocks if block.alignments])
 
-    def blocks(self) -> list[Block]:
-        """Deal the utterances out, so that any few blocks hold all kinds of speakers."""
-        keys = sorted(self.pronounced)
-        frames = sum(self.store.frames[key] for key in keys)
-        # An even number, for two cores.
-        count = min(2 * -(-frames // (2 * _BLOCK_FRAMES)), _MOST_BLOCKS, len(keys))
-        return [Block(keys[n::count], self.scratch / str(n)) for n in range(count)]
-
-    def subset(self, blocks: Sequence[Block], wanted: int) -> Sequence[Block]:
+    def subset(self, frames: int = 0) -> Sequence[Block]:
         """Enough of the blocks to hold this many frames."""
-        wanted = max(_LEAST_SUBSET_FRAMES, wanted)
-        frames = sum(self.store.frames[key] for key in blocks[0].keys)
-        return blocks[: 2 * -(-wanted // (2 * frames))]
+        pairs = math.ceil(max(_LEAST_SUBSET_FRAMES, frames) / (2 * self._block_frames))
+        return self.blocks[: 2 * pairs]
 
-    def train(self, recipe: Recipe) -> list[Block]:
-        blocks = self.blocks()
-        gaussians = recipe.gaussians
+    def train(self, recipe: Recipe) -> dict[int, np.ndarray]:
+        blocks, gaussians, self.equal_mixtures = (
+            self.blocks,
+            recipe.gaussians,
+            recipe.equal_mixtures,
+        )
         if recipe.senones:
             # These monophones only have to align the speech for the tree.
             gaussians = min(gaussians, 3 * len(self.hmm.phones.names) * self.hmm.phones.states)
-        self.start(self.subset(blocks, 0))
-        self.iterate(blocks, recipe.monophone_iterations, gaussians, (1, recipe.realign_every))
+        self.start(self.subset())
+        self.iterate(recipe.monophone_iterations, gaussians, (1, recipe.realign_every))
         if recipe.senones:
-            self.realign(for_tree := self.subset(blocks, _TREE_FRAMES_PER_SENONE * recipe.senones))
+            self.realign(for_tree := self.subset(_TREE_FRAMES_PER_SENONE * recipe.senones))
             self.tie(for_tree, recipe.senones)
             for block in blocks[len(for_tree) :]:
                 block.alignments, block.graphs = {}, {}
-            every = [recipe.realign_every] * 2
-            self.iterate(blocks, recipe.triphone_iterations, recipe.gaussians, every)
+            self.iterate(recipe.triphone_iterations, recipe.gaussians, [recipe.realign_every] * 2)
         self.realign(blocks)
         # Growth shares the Gaussians out anew each time and takes none away, so it overshoots.
         most = max(recipe.gaussians, len(self.hmm.gaussians.sizes))
         self.estimate(blocks, recipe.gaussians, f"--mix-down={most}")
-        self.estimate(blocks, 0, every_frame=True)
-        return blocks
+        return self.finish()
 
-
-def train_hmm(
-    hmm: Hmm,
-    store: MatrixStore,
-    pronounced: Mapping[int, Pronunciations],
-    recipe: Recipe,
-    threads: int,
-) -> dict[int, np.ndarray]:
-    """Train into `hmm.folder`. Returns the alignments; an utterance that has none is left out."""
-    hmm.folder.mkdir(parents=True, exist_ok=True)
-    hmm.save_settings()
-    with TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
-        trainer = Trainer(
-            replace(hmm), store, pronounced, pool, Path(scratch), recipe.equal_mixtures
-        )
-        blocks = trainer.train(recipe)
-    return dict(sorted(chain.from_iterable(block.alignments.items() for block in blocks)))
+    def finish(self) -> dict[int, np.ndarray]:
+        """The last update. Returns the alignments; an utterance that has none is left out."""
+        self.estimate(self.blocks, 0, every_frame=True)
+        self.hmm.save_settings()
+        self._scratch.cleanup()
+        return dict(sorted(item for block in self.blocks for item in block.alignments.items()))

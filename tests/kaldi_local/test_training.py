@@ -7,7 +7,7 @@ from kaldi_local.features import FrontEnd, extract
 from kaldi_local.model import Hmm
 from kaldi_local.phones import PhoneSet, tonemes
 from kaldi_local.runner import run
-from kaldi_local.training import Recipe, train_hmm
+from kaldi_local.training import Recipe, Trainer
 from promptsv.corpora.synthesis import synthesise
 from promptsv.lexicon import mandarin
 
@@ -57,12 +57,12 @@ def test_words_and_silence_are_learnt_apart_despite_long_pauses(tmp_path, noise)
     write_archive(tmp_path / "features.ark", matrix_entries(features))
     store, recipe = MatrixStore([tmp_path / "features.ark"]), Recipe(30, 0, 4, 0, 1)
     one, two = (Hmm(tmp_path / name, PhoneSet(WORDS, 3), 20) for name in ("one", "two"))
-    alignments = train_hmm(one, store, dict(enumerate(pronounced)), recipe, threads=1)
+    alignments = Trainer(one, store, dict(enumerate(pronounced)), threads=1).train(recipe)
     found = np.concatenate([one.phone_of[path] - 2 for path in alignments.values()])
     said = np.concatenate([truth[key][: len(path)] for key, path in alignments.items()])
     assert len(alignments) == 18
     assert np.mean(found[said >= 0] == said[said >= 0]) > 0.9
     assert np.mean(found[said == PAUSE] == PAUSE) > 0.9
 
-    train_hmm(two, store, dict(enumerate(pronounced)), recipe, threads=2)
+    Trainer(two, store, dict(enumerate(pronounced)), threads=2).train(recipe)
     assert one.model.read_bytes() == two.model.read_bytes()

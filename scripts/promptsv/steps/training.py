@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from kaldi_local.archives import MatrixStore, read_alignments, write_alignments
+from kaldi_local.archives import MatrixStore, write_alignments
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.importing import KaldiModel, import_hmm
 from kaldi_local.mllt import train_mllt
 from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE_STATES, PhoneSet, tonemes
-from kaldi_local.training import Recipe, train_hmm
+from kaldi_local.training import Recipe, Trainer
 from promptsv.base.job_files import write_json
 from promptsv.data.lexicon_choice import choose_lexicon
 from promptsv.errors import PromptsvError
@@ -48,7 +49,7 @@ def lexicon(job: Job) -> None:
 def hmm(job: Job) -> None:
     """Writes the model, its alignments of the background, and a summary of what it was given."""
     lexicon, settings = Lexicon.load(job.input("lexicon")), job.params.model
-    folder, threads = job.outputs["model"], job.threads
+    folder = job.outputs["model"]
     if "kaldi" in settings:
         _write_summary(
             import_hmm(KaldiModel.of(settings["kaldi"]), lexicon.phones, folder), lexicon
@@ -62,8 +63,8 @@ def hmm(job: Job) -> None:
         raise PromptsvError("No background recording has both speech and a usable transcript.")
     if job.inputs["base"]:
         base = Hmm.load(job.input("base"))
-        start = dict(read_alignments(base.background_alignments))
-        alignments = train_mllt(base, folder, store, pronounced, start, threads)
+        trainer = Trainer(replace(base, folder=folder), store, pronounced, job.threads)
+        alignments = train_mllt(trainer, base)
     else:
         states = settings["word_states" if lexicon.whole_word else "states"]
         names = lexicon.phones
@@ -72,7 +73,7 @@ def hmm(job: Job) -> None:
         hmm = Hmm(folder, PhoneSet(names, states), settings["cepstra"])
         frames = sum(store.frames[key] for key in pronounced)
         recipe = _recipe(settings, hmm.phones, lexicon.whole_word, frames)
-        alignments = train_hmm(hmm, store, pronounced, recipe, threads)
+        alignments = Trainer(hmm, store, pronounced, job.threads).train(recipe)
     hmm = Hmm.load(folder)
     write_alignments(hmm.background_alignments, alignments.items())
 
