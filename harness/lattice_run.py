@@ -135,6 +135,16 @@ def feature_archive(features):
     return In(matrix_entries(features.items()), "ark,s,cs:")
 
 
+def kaldi_selection(ubm, features, top):
+    """Kaldi's own `--gselect`. It would take some unsorted lists for ranges."""
+    text = run(["gmm-gselect", f"--n={top}", ubm, features, "ark,t:-"]).decode()
+    lines = []
+    for key, _, frames in (line.partition(" ") for line in text.splitlines()):
+        rows = (" ".join(sorted(row.split(), key=int)) for row in frames.split(";")[:-1])
+        lines.append(f"{key} {' ; '.join(rows)} ;\n".encode())
+    return In(lines, "--gselect=ark,s,cs:")
+
+
 def kaldi_totals(model, lattices, features, scale):
     """Kaldi's own forward total of each lattice under one model."""
     text = run(

@@ -45,6 +45,12 @@ def int_vector_bytes(values: np.ndarray) -> bytes:
     return b"\0B" + sized.tobytes()
 
 
+def int_rows_bytes(rows: np.ndarray) -> bytes:
+    """A vector of vectors, such as the Gaussians that each frame selects."""
+    counted = np.column_stack([np.full(len(rows), rows.shape[1]), rows])
+    return int_vector_bytes(rows[:, 0])[:7] + int_vector_bytes(counted.ravel())[7:]
+
+
 def matrix_entries(items: Iterable[tuple[int, np.ndarray]]) -> Iterator[Buffer]:
     for key, matrix in items:
         yield key_bytes(key) + _matrix_header(matrix)

@@ -58,6 +58,21 @@ class Gaussians:
         """log(weight x density). [frames, d] -> [frames, gaussians]"""
         return expanded(features) @ self.coefficients.T
 
+    def best(self, features: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each frame's likeliest Gaussians and their joint log likelihoods, both [frames, top]."""
+        shape = len(features), min(top, len(self.weights))
+        best, logs = np.empty(shape, np.int32), np.empty(shape, np.float32)
+        for start in range(0, len(features), _FRAMES_AT_ONCE // 8):
+            part = slice(start, start + _FRAMES_AT_ONCE // 8)
+            joint = self.joint_log_likelihoods(features[part])
+            rows = np.arange(len(joint))
+            # For a few Gaussians this is several times as fast as a partition.
+            for rank in range(shape[1]):
+                best[part, rank] = chosen = joint.argmax(axis=1)
+                logs[part, rank] = joint[rows, chosen]
+                joint[rows, chosen] = -np.inf
+        return best, logs
+
     def _ranked(self, pdfs: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
         """The pdfs of several Gaussians, and the coefficients of their first, second, and so on.
 

@@ -1,7 +1,8 @@
 """Universal background models: their training, and for GMM-UBM their frames, MLLT and MAP."""
 
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Buffer, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,18 +10,18 @@ from typing import Any, Self
 import numpy as np
 
 from kaldi_local import mllt
-from kaldi_local.archives import matrix_entries
+from kaldi_local.archives import entries, int_rows_bytes, matrix_bytes
 from kaldi_local.errors import KaldiError
 from kaldi_local.gaussians import Gaussians, read_mixtures
 from kaldi_local.model import Transform, model_features
 from kaldi_local.runner import In, run
-from kaldi_local.selection import frame_archive, training_selection
 from kaldi_local.statistics import Statistics, mixture_bytes
 from kaldi_local.vad import speech_frames
 
 _LEAST_FRAMES_A_GAUSSIAN = 20
 _SPLITTING_FRAMES_A_GAUSSIAN = 40
-_SPLITTING_ITERATIONS = 12
+_SPLITTING_ITERATIONS, _LEAST_FIRST_GAUSSIANS = 12, 8
+_SELECTED_GAUSSIANS, _FRAMES_AN_ENTRY = 6, 1000
 _ARRAYS = ("weights", "means", "variances")
 
 
@@ -55,27 +56,34 @@ def _model(gaussians: Gaussians) -> In:
     return In([b"\0B", mixture_bytes(gaussians)])
 
 
+def _pieces(rows: np.ndarray, encode: Callable[[np.ndarray], bytes]) -> Iterator[Buffer]:
+    starts = range(0, len(rows), _FRAMES_AN_ENTRY)
+    return entries((n, encode(rows[n : n + _FRAMES_AN_ENTRY])) for n in starts)
+
+
 def _select(gaussians: Gaussians, frames: np.ndarray) -> In:
-    return training_selection(_model(gaussians), len(gaussians.weights), frames)
+    """The `--gselect` option. Kaldi takes a list whose ends are its length apart for a range."""
+    rising = np.sort(gaussians.best(frames, _SELECTED_GAUSSIANS)[0], axis=1)
+    return In(list(_pieces(rising, int_rows_bytes)), "--gselect=ark,s,cs:")
 
 
 def _accumulate(command: Sequence[str | In], gaussians: Gaussians, frames: np.ndarray) -> bytes:
-    return run([*command, _model(gaussians), frame_archive(frames), "-"])
+    return run([*command, _model(gaussians), In(_pieces(frames, matrix_bytes), "ark:"), "-"])
 
 
-def _parsed(model: bytes) -> Gaussians:
+def _reestimated(
+    gaussians: Gaussians, frames: np.ndarray, selected: In, size: int = 0
+) -> Gaussians:
+    """One EM step. Given a `size`, the heaviest Gaussians are then split to reach it."""
+    statistics = In([_accumulate(("gmm-global-acc-stats", selected), gaussians, frames)])
+    # Otherwise the selection is used again, and removing a Gaussian would renumber it.
+    options = f"--remove-low-count-gaussians={size > 0}", f"--mix-up={size}", "--perturb-factor=0.1"
+    model = run(["gmm-global-est", *options, _model(gaussians), statistics, "-"])
     return read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
 
 
-def _reestimated(gaussians: Gaussians, frames: np.ndarray, selected: In) -> Gaussians:
-    statistics = In([_accumulate(("gmm-global-acc-stats", selected), gaussians, frames)])
-    # Removing a Gaussian would renumber those that were selected.
-    keep = "--remove-low-count-gaussians=false"
-    return _parsed(run(["gmm-global-est", keep, _model(gaussians), statistics, "-"]))
-
-
 def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Gaussians:
-    """Grow a mixture on a sample of `frames` [frames, d], then refine it on all of them.
+    """Grow a mixture on a sample of `frames` [frames, d], then refine it on more, and on all.
 
     It has fewer than `gaussians` components if the frames cannot support so many. Time grows with
     frames x gaussians, so pass a sample of a large corpus: a few hundred frames a Gaussian.
@@ -83,26 +91,19 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Gaussi
     gaussians = min(gaussians, len(frames) // _LEAST_FRAMES_A_GAUSSIAN)
     if gaussians < 1:
         raise KaldiError(f"{len(frames)} frames are too few to train a background model.")
-    sample = frames[:: max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))]
-    # Kaldi rounds down the number that it adds in each iteration, so a small mixture cannot grow.
-    initial = gaussians // 2 if gaussians >= _SPLITTING_ITERATIONS else gaussians
-    model = run(
-        [
-            "gmm-global-init-from-feats",
-            f"--num-gauss={gaussians}",
-            f"--num-gauss-init={initial}",
-            f"--num-iters={_SPLITTING_ITERATIONS}",
-            f"--num-frames={len(sample)}",
-            "--num-threads=1",
-            In(matrix_entries([(0, sample)]), "ark:"),
-            "-",
-        ]
+    stride = max(1, len(frames) // (gaussians * _SPLITTING_FRAMES_A_GAUSSIAN))
+    sample = frames[::stride]
+    first = max(gaussians // 2, min(gaussians, _LEAST_FIRST_GAUSSIANS))
+    means = np.random.default_rng(0).choice(sample, first, replace=False)
+    ubm = Gaussians(
+        np.full(first, 1 / first), means, np.tile(sample.var(axis=0) + 1e-3, (first, 1))
     )
-    ubm = _parsed(model)
-    for iteration in range(iterations):
-        if iteration % 4 == 0:
-            selected = _select(ubm, frames)
-        ubm = _reestimated(ubm, frames, selected)
+    for size in np.linspace(first, 1.5 * gaussians, _SPLITTING_ITERATIONS).clip(max=gaussians):
+        ubm = _reestimated(ubm, sample, _select(ubm, sample), round(size))
+    for own in (frames[:: math.isqrt(stride)], frames):
+        selected = _select(ubm, own)
+        for _ in range(math.ceil(iterations / 2)):
+            ubm = _reestimated(ubm, own, selected)
     return ubm
 
 

@@ -10,8 +10,6 @@ from kaldi_local.gaussians import Gaussians
 from promptsv.scoring.by_state import ByState
 from promptsv.scoring.rescoring import ScoredPath, log_sum_exp, mean_shifts
 
-_FRAMES_AT_ONCE = 512
-
 
 @dataclass(frozen=True)
 class SelectedFrames(ScoredPath):
@@ -23,17 +21,7 @@ class SelectedFrames(ScoredPath):
     def of(
         cls, key: int, features: np.ndarray, models: np.ndarray, gaussians: Gaussians, top: int
     ) -> Self:
-        shape = len(features), min(top, len(gaussians.weights))
-        best, logs = np.empty(shape, np.int32), np.empty(shape, np.float32)
-        for start in range(0, len(features), _FRAMES_AT_ONCE):
-            part = slice(start, start + _FRAMES_AT_ONCE)
-            joint = gaussians.joint_log_likelihoods(features[part])
-            rows = np.arange(len(joint))
-            # For a few Gaussians this is several times as fast as a partition.
-            for rank in range(shape[1]):
-                best[part, rank] = chosen = joint.argmax(axis=1)
-                logs[part, rank] = joint[rows, chosen]
-                joint[rows, chosen] = -np.inf
+        best, logs = gaussians.best(features, top)
         logs -= logs[:, :1].copy()
         return cls(key, features, best.ravel(), models, logs - log_sum_exp(logs.T)[:, None])
 

@@ -3,10 +3,9 @@ import io
 import numpy as np
 import pytest
 
-from harness.lattice_run import feature_archive, kaldi_gmm
+from harness.lattice_run import feature_archive, kaldi_gmm, kaldi_selection
 from kaldi_local.archives import read_matrices
 from kaldi_local.runner import run
-from kaldi_local.selection import best_gaussians
 from promptsv.scoring.shard import TrialShard
 
 
@@ -17,7 +16,7 @@ def test_scores_are_kaldis_on_the_top_five_gaussians(lattice_run, system, name):
     features = {key: gmm.features(store[key]) for key in trials.recordings}
 
     ubm = kaldi_gmm(gmm, gmm.gaussians.means)
-    top = best_gaussians(ubm, feature_archive(features), 5)
+    top = kaldi_selection(ubm, feature_archive(features), 5)
 
     def likelihoods(file):
         output = run(["gmm-global-get-frame-likes", top, file, feature_archive(features), "ark:-"])
