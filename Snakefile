@@ -27,7 +27,6 @@ localrules:
     gather_scores,
     tabulate,
     tabulate_datasets,
-    plot_det,
     write_report,
     write_scp,
     export_verifier,

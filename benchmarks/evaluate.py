@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from promptsv.data.trials import TrialList
 from promptsv.evaluation.det import write_det_plots
 from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.plots import DetSettings
-from promptsv.evaluation.scored import SystemScores
+from promptsv.evaluation.speakers import Speakers
 from promptsv.evaluation.summarise import summarise
+from promptsv.scoring.scores import Scores
 
 
 def passphrase_grid(speakers, phrases, sessions):
@@ -64,8 +66,9 @@ def measure_evaluate(folder):
 
 def measure_replotting(folder, lists=3, systems=16):
     trials = passphrase_grid(20, 5, 6)
-    scores = [SystemScores(f"system-{i}", normal_scores(trials, i)) for i in range(systems)]
-    summaries = [summarise(f"list-{i}", trials, scores, Costs()) for i in range(lists)]
+    scores = {f"system-{i}": Scores.of(normal_scores(trials, i)) for i in range(systems)}
+    summary = summarise("list", trials, Speakers.of(trials), scores.items(), Costs())
+    summaries = [replace(summary, name=f"list-{i}") for i in range(lists)]
     start = time.process_time()
     write_det_plots(folder / "replot", summaries, DetSettings(all=True))
     return {

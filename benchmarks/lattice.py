@@ -27,7 +27,7 @@ from promptsv.data.trials import TrialList
 from promptsv.evaluation.bootstrap import paired_ratio
 from promptsv.evaluation.decoding_accuracy import count_errors
 from promptsv.evaluation.metrics import Costs
-from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.speakers import Speakers
 from promptsv.evaluation.summarise import summarise
 from promptsv.lexicon.lexicon import Lexicon
 from promptsv.lexicon.pronouncing import pronounce_transcripts
@@ -85,10 +85,9 @@ class TrialSet:
 
     def eers(self, scores):
         """Against imposters: the EER of the sample, then of each draw of its speakers."""
-        systems = [SystemScores("system", scores)]
-        (system,) = summarise(self.name, self.trials, systems, Costs(), self.speakers).systems
-        curve = system.curves.get("imposter-correct") or system.curves["nontarget"]
-        return np.array(curve.eers)
+        systems = [("system", Scores(scores, np.zeros(len(scores), np.int8)))]
+        (system,) = summarise(self.name, self.trials, self.speakers, systems, Costs()).systems
+        return (system.shown().get("imposter-correct") or system.shown()["nontarget"]).draws["eer"]
 
 
 def with_interval(eers):

@@ -6,13 +6,7 @@ from typing import Annotated
 import typer
 
 from kaldi_local.errors import KaldiError
-from promptsv.commands import verifier
-from promptsv.commands.check import check
-from promptsv.commands.compare import compare
-from promptsv.commands.evaluate import evaluate
-from promptsv.commands.explain import explain
-from promptsv.commands.import_corpus import import_corpus
-from promptsv.commands.run import run
+from promptsv.commands import check, compare, evaluate, explain, import_corpus, run, verifier
 from promptsv.errors import PromptsvError
 
 app = typer.Typer(
@@ -22,12 +16,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(run)
-app.command()(check)
-app.command("import")(import_corpus)
-app.command()(evaluate)
-app.command()(compare)
-app.command()(explain)
+app.command()(run.run)
+app.command()(check.check)
+app.command("import")(import_corpus.import_corpus)
+app.command()(evaluate.evaluate)
+app.command()(compare.compare)
+app.command()(explain.explain)
 app.command()(verifier.enroll)
 app.command()(verifier.challenge)
 app.command(cls=verifier.LoginCommand)(verifier.answer)
@@ -37,21 +31,15 @@ app.command("list")(verifier.list_voiceprints)
 app.command()(verifier.delete)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    if version:
         from promptsv.base.provenance import own_version
 
         print(f"promptsv {own_version()}")
         raise typer.Exit
-
-
-@app.callback()
-def options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:

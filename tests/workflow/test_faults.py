@@ -48,7 +48,7 @@ def test_the_run_is_killed_in_every_stage(project, finished, tmp_path, monkeypat
 
     stages = {path.name for path in hits.iterdir()}
     assert stages >= {"check", "features", "models", "speakers", "alignments", "decodings"}
-    assert stages >= {"shard-scores", "scores", "summaries", "det", "report"}
+    assert stages >= {"shard-scores", "scores", "summaries", "report"}
     assert project.scores("digits") == finished.scores("digits")
     assert not list(project.folder.rglob(".partial.*"))
 

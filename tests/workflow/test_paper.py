@@ -4,6 +4,7 @@ import base64
 import csv
 import gzip
 import html
+import json
 import os
 import re
 import shlex
@@ -24,7 +25,6 @@ from promptsv.data.dataset import read_enrollments
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.decoding_accuracy import edit_distance
 from promptsv.evaluation.metrics import eer
-from promptsv.steps.run_record import RunRecord
 from tests.documented import example
 from tests.workflow.project import Project, replaced
 
@@ -165,7 +165,7 @@ def times_in(found):
 
 def kaldis_times(folder, archive):
     """Of every phone but silence."""
-    model = Path(RunRecord.load(folder).word_model["model"])
+    model = Path(json.loads((folder / "work/record.json").read_text())["word_model"]["model"])
     command = [locate("ali-to-phones"), "--ctm-output", model / "final.mdl", "ark:-", "-"]
     paths = gzip.decompress((folder / archive).read_bytes())
     lines = subprocess.run(

@@ -16,7 +16,7 @@ SYSTEMS = {"digits": ["si-alignment", "interpolated"], "sentences": ["si-alignme
 
 
 def presenting(dataset):
-    return {f"{rule} {dataset}" for rule in ("tabulate", "plot_det", "write_report")}
+    return {f"{rule} {dataset}" for rule in ("tabulate", "write_report")}
 
 
 def scoring(dataset, systems=None, name="test"):
@@ -105,7 +105,7 @@ def test_a_changed_lexicon_retrains_but_extracts_no_features(settled):
 
 def test_a_plot_setting_only_redraws(settled):
     plan = settled.changed(plots={"max_percent": 40}).plan()
-    assert plan == {f"{rule} {d}" for rule in ("plot_det", "write_report") for d in SYSTEMS}
+    assert plan == {f"write_report {dataset}" for dataset in SYSTEMS}
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_targets_for_one_system_and_for_the_plots(settled):
     expected = {f"{rule} {dataset} test si-alignment" for rule in rules for dataset in SYSTEMS}
     assert changed.plan("system-si-alignment") == expected
     plan = settled.changed(plots={"max_percent": 40}).plan("plots")
-    assert plan == {"plot_det digits", "plot_det sentences"}
+    assert plan == {"write_report digits", "write_report sentences"}
 
 
 def test_what_was_dropped_stays_only_while_it_is_up_to_date(again, finished, datasets, tmp_path):

@@ -24,7 +24,7 @@ def test_files_beside_the_results_outlast_a_rerun(again):
     made = (results / "tables/eer.md").read_bytes()
     own = {"tables/paper.tex": b"1", "det/old/a.png": b"2", "scores/test/colleague.txt": b"3"}
     write_files(results, own | {"tables/eer.md": b"edited"})
-    again.run("results/digits/tables", "results/digits/det", "--forcerun", "tabulate", "plot_det")
+    again.run("results/digits/tables", "results/digits/det", "--forcerun", "tabulate")
     expected = own | {"tables/eer.yours-1.md": b"edited", "tables/eer.md": made}
     assert {name: (results / name).read_bytes() for name in expected} == expected
 

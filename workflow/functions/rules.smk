@@ -190,14 +190,12 @@ def needed(*names):
 
 
 def word_model(w):
-    """The files of a `text` system, the verifier's before any other, or else the first HMM's."""
+    """The model of a `text` system, the verifier's before any other, or else the first HMM."""
     used = plan.used_systems(w["dataset"])
     for name in [outcome.verifier_parts(plan).get("text"), *used]:
         if name in used and used[name]["scoring"] == "text":
-            own = w | {"system": name}
-            return {"text_model": TEXT_MODEL(own), "eval_features": EVAL_FEATURES(own)}
-    models = [system["model"] for system in used.values() if "model" in system]
-    return {"eval_features": EVAL_FEATURES(w, model=models[0])} if models else {}
+            return TEXT_MODEL(plan.implied(w | {"system": name}))
+    return list(of_systems(MODEL, "model")(w))[:1]
 
 
 def data_digests(w):

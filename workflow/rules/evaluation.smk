@@ -2,9 +2,9 @@ SUMMARY = product("{dataset}/work/summaries/{list}.json")
 METRICS = product("{dataset}/metrics.tsv")
 TABLES = METRICS.beside("{dataset}/tables/.made")
 OVERVIEW = product("_shared/tables/.made")
-PLOTS = product("{dataset}/det/.made")
 REPORT = product("{dataset}/report.html")
-SHOWN = {"labels": settings["labels"], "synthetic": of_dataset("synthetic")}
+PLOTS = REPORT.beside("{dataset}/det/.made")
+SHOWN = {"labels": settings["labels"], "synthetic": of_dataset("synthetic"), "tables": own_tables}
 
 reported = partial(report, category=session.report_category)
 
@@ -41,7 +41,7 @@ rule tabulate:
     log:
         METRICS.log,
     params:
-        **METRICS.step("tables.tabulate", tables=own_tables, **SHOWN),
+        **METRICS.step("tables.tabulate", **SHOWN),
     script:
         STEP
 
@@ -60,40 +60,26 @@ rule tabulate_datasets:
         STEP
 
 
-rule plot_det:
-    """DET plots that compare systems, trial types and groups; EER against a swept setting."""
-    input:
-        PLOTS.reads(summary=SUMMARY),
-    output:
-        files=reported(directory("{dataset}/work/det"), patterns=["{name}.png"]),
-        made=PLOTS.path,
-    log:
-        PLOTS.log,
-    params:
-        **PLOTS.step("tables.plot", plots=settings["plots"], sweeps=own_sweeps, **SHOWN),
-    script:
-        STEP
-
-
 rule write_report:
-    """One page with all that a reader needs to judge a dataset's results."""
+    """The plots, and one page with all that a reader needs to judge a dataset's results."""
     input:
         REPORT.reads(
-            word_model,
             check=CHECKED,
             lexicon=of_systems(LEXICON, "model"),
             model=of_systems(MODEL, "model"),
+            word_model=word_model,
             enrollment=of_systems(COVERAGE, "adaptation"),
             gmm=of_systems(GMM, "gmm"),
             embedding=of_systems(if_embedded(EMBEDDING_MODEL), "embedding_model"),
             trials=TRIALS,
             scores=SCORE_ARRAYS,
             summary=SUMMARY,
-            det=PLOTS,
             metrics=METRICS,
         ),
     output:
         report=reported(REPORT.path),
+        files=reported(directory("{dataset}/work/det"), patterns=["{name}.png"]),
+        made=PLOTS.path,
         record="{dataset}/work/record.json",
     log:
         REPORT.log,
@@ -104,7 +90,7 @@ rule write_report:
             config=partial(outcome.own_settings, plan),
             skipped=partial(outcome.skipped, plan),
             sweeps=own_sweeps,
-            tables=own_tables,
+            front_ends=lambda w: [front_end(plan.implied(f.wildcards)) for f in word_model(w)],
             check=plan.check_settings,
             digests=data_digests,
             embedding_models=embedding_models,

@@ -20,32 +20,26 @@ def compare(
     second: Annotated[str, typer.Argument(help="The system to compare it with.")],
 ) -> None:
     """Print two systems' differences in EER and minDCF, with paired intervals and p-values."""
-    from promptsv.evaluation.bootstrap import paired_difference, paired_p_value
+    from promptsv.evaluation.bootstrap import Estimate, paired_p_value
     from promptsv.evaluation.markup import as_tsv
     from promptsv.evaluation.summary import SUMMARIES, ListSummary
 
     lists, rows = list(map(ListSummary.load, sorted((results / SUMMARIES).glob("*.json")))), []
     if not lists:
-        raise PromptsvError(
-            f"{results} holds no metrics. Give the folder that holds a report.html."
-        )
+        raise PromptsvError(f"{results} holds no metrics. Give the folder of a report.html.")
     names = dict.fromkeys(system.name for summary in lists for system in summary.systems)
     for name in {first, second} - names.keys():
         raise PromptsvError(f"{results} has no system {name!r}. Use one of {', '.join(names)}.")
     for summary in lists:
-        systems = {system.name: system for system in summary.systems}
-        if {first, second} <= systems.keys():
-            pairs = zip(systems[first].results, systems[second].results, strict=True)
-            for (one, other), figure in product(pairs, ("eer", "min_dcf")):
-                if not (one.note or other.note):
-                    both = one.draws(figure), other.draws(figure)
-                    values = (result.figures[figure].value for result in (one, other))
-                    row = summary.name, one.group, one.type, figure, *values
-                    rows.append((*row, *astuple(paired_difference(*both)), paired_p_value(*both)))
+        results_of = {system.name: system.results for system in summary.systems}
+        pairs = zip(results_of.get(first, []), results_of.get(second, []), strict=False)
+        for (one, other), figure in product(pairs, ("eer", "min_dcf")):
+            if not (one.note or other.note):
+                a, b = one.draws[figure], other.draws[figure]
+                row = summary.name, one.group, one.type, figure, a[0], b[0]
+                rows.append((*row, *astuple(Estimate.of(a - b)), paired_p_value(a, b)))
     if not rows:
-        raise PromptsvError(
-            f"There is no list and trial type on which both {first} and {second} have figures."
-        )
+        raise PromptsvError(f"No list and trial type has figures of both {first} and {second}.")
     print(as_tsv(_COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows)), end="")
     for reason in dict.fromkeys(filter(None, (summary.why_no_intervals for summary in lists))):
         typer.echo(reason, err=True)

@@ -45,40 +45,46 @@ def evaluate(
     ] = False,
 ) -> None:
     """Print EER, minDCF and calibration of score files as tab-separated text."""
-    from promptsv.data.scores import read_key, read_scores
-    from promptsv.evaluation.metrics import Costs
-    from promptsv.evaluation.plots import DetSettings
-    from promptsv.evaluation.scored import Speakers, SystemScores
-    from promptsv.evaluation.speaker_map import read_groups, read_speakers
-    from promptsv.evaluation.summarise import summarise
-    from promptsv.evaluation.tables import metrics_tsv
+    import numpy as np
 
-    costs, labels = Costs(p_target, c_miss, c_fa), dict(map(_label, label or []))
-    look = DetSettings(
+    from promptsv.data.scores import read_key, read_scores
+    from promptsv.evaluation import metrics, plots, tables
+    from promptsv.evaluation.speakers import Speakers, read_groups, read_speakers
+    from promptsv.evaluation.summarise import summarise
+    from promptsv.scoring.scores import Scores
+
+    costs, labels = metrics.Costs(p_target, c_miss, c_fa), dict(map(_label, label or []))
+    look = plots.DetSettings(
         {}, title, min_percent, max_percent, columns, pale_errors, all=all_plots, labels=labels
     )
-    marker = out and _claim(out)
-    key = read_key(trials)
+    marker, key = out and _claim(out), read_key(trials)
     people = read_speakers(speakers, key.trials) if speakers else Speakers.of(key.trials)
     grouped = read_groups(groups, key.trials, people) if groups else key.trials
-    systems = (
-        SystemScores(name, read_scores(path, key)) for path, name in _system_names(scores).items()
-    )
-    summary = summarise(trials.stem.lstrip("."), grouped, systems, costs, people)
-    print(metrics_tsv([summary]), end="")
+    names, all_scored = _system_names(scores), np.zeros(len(grouped), np.int8)
+    systems = ((name, Scores(read_scores(path, key), all_scored)) for path, name in names.items())
+    summary = summarise(name := trials.stem.lstrip("."), grouped, people, systems, costs)
+    print(printed := tables.metrics_tsv([summary]), end="")
     if summary.why_no_intervals:
         typer.echo(summary.why_no_intervals, err=True)
     if out and marker:
         from promptsv.base.provenance import file_digest, versions
-        from promptsv.evaluation.report.page import write_results
+        from promptsv.evaluation.det import write_det_plots
+        from promptsv.evaluation.report.page import render_report
         from promptsv.pipeline.publishing import publishing
 
-        files = filter(None, [trials, *scores, speakers, groups])
-        made_by = versions() | {str(path): file_digest(path) for path in files}
+        digests = {str(p): file_digest(p) for p in (trials, *scores, speakers, groups) if p}
+        made = {"versions": versions() | digests, "config": shlex.join(["promptsv", *sys.argv[1:]])}
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()
         with publishing(out) as folder:
-            write_results(folder, summary, look, shlex.join(["promptsv", *sys.argv[1:]]), made_by)
+            (summaries := folder / marker.parent.relative_to(out)).mkdir(parents=True)
+            summary.save(summaries / f"{name}.json")
+            own = tables.result_tables([summary], labels, synthetic=False, wanted={})
+            tables.write_tables(folder / "tables", own, name)
+            write_det_plots(folder / "det", [summary], look)
+            page = render_report([summary], look, folder / "det", dataset=name, tables=own, **made)
+            (folder / "metrics.tsv").write_text(printed, encoding="utf-8")
+            (folder / "report.html").write_text(page, encoding="utf-8")
         typer.echo(f"Report: {out / 'report.html'}", err=True)
 
 

@@ -7,7 +7,7 @@ import typer
 
 from promptsv.errors import PromptsvError
 
-_OURS = "<title>Why this trial scored as it did</title>"
+_OURS = b"<title>Why this trial scored as it did</title>"
 
 
 def explain(
@@ -19,18 +19,11 @@ def explain(
     out: Annotated[Path, typer.Option(help="The page to write.")] = Path("trial.html"),
 ) -> None:
     """Print each system's score of one trial, and write a page with its words and its audio."""
-    from promptsv.evaluation.markup import as_text
-    from promptsv.steps.explaining import explanation_page, find_trial, open_list, score_table
+    from promptsv.steps.explaining import explain_trial
 
     if out.is_file():
         with out.open("rb") as file:
-            if _OURS.encode() not in file.read(1000):
-                raise PromptsvError(
-                    f"{out} is another file, and would be lost. Give another --out."
-                )
-    scored = open_list(results, trial_list)
-    trial = find_trial(scored.trials, line, model, utterance)
-    scores = score_table(scored, trial)
-    print(as_text(scores), end="")
-    out.write_text(explanation_page(scored, trial, scores), encoding="utf-8")
+            if _OURS not in file.read(1000):
+                raise PromptsvError(f"{out} is another file, and would be lost. Use another --out.")
+    out.write_text(explain_trial(results, trial_list, line, model, utterance), encoding="utf-8")
     typer.echo(f"Words and audio: {out}", err=True)

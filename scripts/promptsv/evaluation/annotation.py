@@ -1,60 +1,32 @@
 """Where the words and phones of an HMM's path lie, as CTM and as TextGrid."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.model import Hmm
 from promptsv.evaluation.markup import file_stem
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
-from promptsv.text.evidence import segmentation
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     label: str
     start: float  # seconds
     end: float
-    score: float | None = None
 
 
-@dataclass(frozen=True)
-class Annotation:
-    """Gaps between segments are silence."""
-
-    seconds: float
-    words: Sequence[Segment]
-    phones: Sequence[Segment]
+def segments(labels: Iterable[str], frames: np.ndarray) -> list[Segment]:
+    """`frames` [labels, 2] holds each one's first frame, and the frame after its last."""
+    spans = (frames / FRAMES_PER_SECOND).tolist()
+    return [Segment(label, *span) for label, span in zip(labels, spans, strict=True)]
 
 
-def _phones(hmm: Hmm, path: np.ndarray) -> list[Segment]:
-    names, starts = hmm.phones.name_of, hmm.phone_starts(path).tolist()
-    return [
-        Segment(
-            names[hmm.phone_of[path[start]]], start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND
-        )
-        for start, end in zip(starts, [*starts[1:], len(path)], strict=True)
-        if hmm.is_voiced[path[start]]
-    ]
-
-
-def annotate_alignment(hmm: Hmm, lexicon: Lexicon, prompt: str, path: np.ndarray) -> Annotation:
-    times = segmentation(hmm, pronounce(lexicon, prompt), path).word_frames / FRAMES_PER_SECOND
-    words = zip(lexicon.words(prompt), times.tolist(), strict=True)
-    segments = [Segment(word, start, end) for word, (start, end) in words]
-    return Annotation(len(path) / FRAMES_PER_SECOND, segments, _phones(hmm, path))
-
-
-def annotate_decoding(
-    hmm: Hmm, units: Mapping[tuple[str, ...], str], path: np.ndarray
-) -> Annotation:
-    """`units` names the loop's units by their phones."""
-    phones = _phones(hmm, path)
-    return Annotation(len(path) / FRAMES_PER_SECOND, fewest_units(phones, units), phones)
+def spoken_phones(hmm: Hmm, path: np.ndarray) -> list[Segment]:
+    starts = hmm.phone_starts(path)
+    frames = np.column_stack([starts, [*starts[1:], len(path)]])[hmm.is_voiced[path[starts]]]
+    return segments((hmm.phones.name_of[n] for n in hmm.phone_of[path[frames[:, 0]]]), frames)
 
 
 def fewest_units(phones: Sequence[Segment], units: Mapping[tuple[str, ...], str]) -> list[Segment]:
@@ -75,35 +47,20 @@ def fewest_units(phones: Sequence[Segment], units: Mapping[tuple[str, ...], str]
     return fewest[max(fewest)]  # Kaldi's path may end inside a unit
 
 
-def as_ctm(name: str, segments: Iterable[Segment]) -> str:
-    return "".join(f"{name} 1 {s.start:.2f} {s.end - s.start:.2f} {s.label}\n" for s in segments)
-
-
-def as_textgrid(annotation: Annotation) -> str:
-    """Praat's long text format, in which a tier's intervals leave no gap."""
-    span = ["xmin = 0", f"xmax = {annotation.seconds}"]
+def write_annotation(folder: Path, name: str, frames: int, **tiers: Sequence[Segment]) -> None:
+    """Adds to each tier's CTM file, and writes a TextGrid in Praat's long text format."""
+    seconds = frames / FRAMES_PER_SECOND
+    span = ["xmin = 0", f"xmax = {seconds}"]
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *span]
-    lines += ["tiers? <exists>", "size = 2", "item []:"]
-    for number, tier in enumerate(("words", "phones"), 1):
-        starting = {segment.start: segment for segment in getattr(annotation, tier)}
-        edges = sorted({0, annotation.seconds, *starting, *(s.end for s in starting.values())})
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    for number, (tier, own) in enumerate(tiers.items(), 1):
+        with (folder / f"{tier}.ctm").open("a", encoding="utf-8") as ctm:
+            ctm.writelines(f"{name} 1 {s.start:.2f} {s.end - s.start:.2f} {s.label}\n" for s in own)
+        labels = {segment.start: segment.label.replace('"', '""') for segment in own}
+        edges = sorted({0, seconds, *labels, *(segment.end for segment in own)})  # without gaps
         lines += [f"item [{number}]:", 'class = "IntervalTier"', f'name = "{tier}"', *span]
         lines.append(f"intervals: size = {len(edges) - 1}")
         for index, start in enumerate(edges[:-1], 1):
-            text = starting[start].label.replace('"', '""') if start in starting else ""
             lines += [f"intervals [{index}]:", f"xmin = {start}", f"xmax = {edges[index]}"]
-            lines.append(f'text = "{text}"')
-    return "\n".join(lines) + "\n"
-
-
-def write_annotations(folder: Path, annotations: Iterable[tuple[str, Annotation]]) -> None:
-    """words.ctm, phones.ctm, and a TextGrid for each name."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (
-        (folder / "words.ctm").open("w", encoding="utf-8") as words,
-        (folder / "phones.ctm").open("w", encoding="utf-8") as phones,
-    ):
-        for name, annotation in annotations:
-            words.write(as_ctm(name, annotation.words))
-            phones.write(as_ctm(name, annotation.phones))
-            (folder / f"{file_stem(name)}.TextGrid").write_text(as_textgrid(annotation), "utf-8")
+            lines.append(f'text = "{labels.get(start, "")}"')
+    (folder / f"{file_stem(name)}.TextGrid").write_text("\n".join(lines) + "\n", "utf-8")

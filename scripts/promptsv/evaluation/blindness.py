@@ -3,41 +3,29 @@
 Reading this from the scores serves outside systems and fusions as well as our own.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from promptsv.data.trials import TrialList, TrialType
-from promptsv.evaluation.scored import SystemScores
+from promptsv.scoring.scores import Scores
 
 _SAMPLED_TRIALS = 200_000
 
 
-def ignored_types(trials: TrialList) -> Callable[[SystemScores], dict[TrialType, str]]:
-    """For each system: the type of trial that it cannot tell from a target, and what it ignores."""
+def ignored_types(trials: TrialList, system: Scores) -> dict[TrialType, str]:
+    """The type of trial that the system cannot tell from a target, and what it ignores."""
     if trials.prompt is None:
-        return lambda _: {}
-    twins = _twins(trials, trials.model, trials.prompt), _twins(trials, trials.prompt, trials.model)
+        return {}
+    is_sampled = trials.utterance % (1 + len(trials) // _SAMPLED_TRIALS) == 0
+    sample = np.flatnonzero(is_sampled & (system.unscorable == 0))
 
-    def ignored(system: SystemScores) -> dict[TrialType, str]:
-        scored = (system.score[pairs[:, ~system.rejected[pairs].any(axis=0)]] for pairs in twins)
-        prompt, speaker = (len(one) > 0 and np.array_equal(one, other) for one, other in scored)
-        if prompt == speaker:  # one that ignores both is broken, which its figures should show
-            return {}
-        return (
-            {TrialType.TARGET_WRONG: "prompt"}
-            if prompt
-            else {TrialType.IMPOSTER_CORRECT: "speaker"}
-        )
+    def ignores(varied: np.ndarray, fixed: np.ndarray) -> bool:
+        """Whether a recording's trials that differ only in `varied` all get the same score."""
+        key = fixed[sample].astype(np.int64) * len(trials.utterances) + trials.utterance[sample]
+        order = np.argsort(key)
+        are_twins = (np.diff(key[order]) == 0) & (np.diff(varied[sample[order]]) != 0)
+        return are_twins.any() and not np.diff(system.score[sample[order]])[are_twins].any()
 
-    return ignored
-
-
-def _twins(trials: TrialList, same: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Pairs of trials of one recording, as (2, pairs), that differ only in `other`."""
-    sample = np.flatnonzero(trials.utterance % (1 + len(trials) // _SAMPLED_TRIALS) == 0)
-    keys = np.array([other[sample], same[sample], trials.utterance[sample]])
-    order = np.lexsort(keys)
-    changes = np.diff(keys[:, order]) != 0
-    first = np.flatnonzero(changes[0] & ~changes[1:].any(axis=0))
-    return sample[order[np.array([first, first + 1])]]
+    prompt, speaker = ignores(trials.prompt, trials.model), ignores(trials.model, trials.prompt)
+    if prompt == speaker:  # One that ignores both is broken, which its figures should show.
+        return {}
+    return {TrialType.TARGET_WRONG: "prompt"} if prompt else {TrialType.IMPOSTER_CORRECT: "speaker"}

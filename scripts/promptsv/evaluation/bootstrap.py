@@ -6,16 +6,18 @@ counts, whatever the number of trials.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-REPLICATES = 1000
-CONFIDENCE = 0.95
-MIN_SPEAKERS = 5
+from promptsv.evaluation.speakers import Speakers
+
+REPLICATES, CONFIDENCE, MIN_SPEAKERS = 1000, 0.95, 5
 # More speakers are drawn in this many bundles, which are as independent as the speakers are.
-MAX_DRAWN = 1000
-_PAIRS_AT_ONCE = 2048
+_MOST_DRAWN = 1000
+_CELLS_AT_ONCE = 64  # so that their weights stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,17 @@ class Estimate:
     high: float | None = None
 
     @classmethod
-    def from_replicates(cls, value: float, replicates: np.ndarray) -> Self:
-        """Replicates that drew no trial of a class are NaN, and left out."""
-        defined = replicates[~np.isnan(replicates)]
-        if len(defined) == 0:
-            return cls(float(value))
+    def of(cls, draws: np.ndarray) -> Self:
+        """From the sample's figure and each replicate's, which is NaN if it drew an empty class."""
+        defined = draws[1:][~np.isnan(draws[1:])]
         tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-        low, high = np.quantile(defined, tails, method="closest_observation")
-        return cls(float(value), float(low), float(high))
+        ends = np.quantile(defined, tails, method="closest_observation") if len(defined) else ()
+        return cls(float(draws[0]), *map(float, ends))
 
 
+@lru_cache(4)
 def draw_speakers(count: int) -> np.ndarray:
-    """How often each speaker is drawn: (speakers, 1 + REPLICATES).
+    """How often each speaker is drawn: [speakers, 1 + REPLICATES].
 
     Column 0 is the sample itself. The seed is fixed, so all systems meet the same draws.
     """
@@ -46,59 +47,45 @@ def draw_speakers(count: int) -> np.ndarray:
     return np.ascontiguousarray(np.vstack([np.ones(count), draws]).T, np.float32)
 
 
-@dataclass(frozen=True)
-class Resampler:
-    """The trials of one class, by the pair of speakers (model's, test's) that they belong to."""
+class Bootstrap:
+    """The replicates of some trials of a list. `targets` are those of them that should pass."""
 
-    trials: np.ndarray  # their places in the list
-    draws: np.ndarray
-    pair: np.ndarray  # of each trial
-    model_speaker: np.ndarray  # of each pair
-    test_speaker: np.ndarray
-
-    @classmethod
-    def of(cls, members: np.ndarray, pairs: np.ndarray, draws: np.ndarray) -> Self:
-        """`pairs` numbers every trial of the list: model's speaker * speakers + test's speaker."""
-        trials, key = np.flatnonzero(members).astype(np.int32), pairs[members]
-        present = np.bincount(key) > 0
-        pair = (np.cumsum(present, dtype=np.int32) - 1)[key]
-        return cls(trials, draws, pair, *np.divmod(np.flatnonzero(present), len(draws)))
+    def __init__(self, speakers: Speakers, trials: np.ndarray, targets: np.ndarray) -> None:
+        present = np.zeros(len(speakers.names), bool)
+        present[speakers.model[trials]] = present[speakers.test[trials]] = True
+        self._speakers, self._row = speakers, (np.cumsum(present, dtype=np.int32) - 1) % _MOST_DRAWN
+        self._draws = draw_speakers(min(int(present.sum()), _MOST_DRAWN))
+        # Models that stand in for speakers may all be one person, and their intervals too narrow.
+        if not speakers.known or len(np.unique(speakers.model[targets])) < MIN_SPEAKERS:
+            self._draws = self._draws[:, :1]
 
     def resample(
-        self, scores: np.ndarray, thresholds: np.ndarray, losses: np.ndarray
+        self, trials: np.ndarray, scores: np.ndarray, thresholds: np.ndarray, losses: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each draw's share of scores below each threshold (draws, thresholds), and mean loss.
+        """Each draw's share of scores below each threshold [draws, thresholds], and mean loss.
 
+        A trial counts once for each draw of its speaker, or of each of its two speakers.
         `thresholds` rise from -inf to inf.
         """
-        from scipy.sparse import csr_array
+        draws = np.vstack([self._draws, self._draws[:1] ** 0])  # The ones are no second speaker.
+        model, test = (
+            self._row[own[trials]] for own in (self._speakers.model, self._speakers.test)
+        )
+        pairs = model * (rows := len(draws)) + np.where(model == test, rows - 1, test)
+        loss = np.sum(draws * (np.bincount(pairs, losses, rows**2).reshape(rows, -1) @ draws), 0)
 
-        pairs, bins = len(self.model_speaker), len(thresholds)
-        cells = self.pair * np.int64(bins) + np.searchsorted(thresholds, scores, "right")
+        cells = np.searchsorted(thresholds, scores, "right") * rows**2 + pairs
         cells, counts = np.unique(cells, return_counts=True)
-        by_pair = csr_array((counts.astype(np.float32), np.divmod(cells, bins)), (pairs, bins))
-        pair_losses = np.bincount(self.pair, losses)
-
-        histograms = np.zeros((bins, self.draws.shape[1]))
-        loss = np.zeros(self.draws.shape[1])
-        for start in range(0, pairs, _PAIRS_AT_ONCE):
-            part = slice(start, start + _PAIRS_AT_ONCE)
-            weights = self._weights(part)
-            histograms += by_pair[part].T @ weights
-            loss += pair_losses[part] @ weights
-        below = np.cumsum(histograms, axis=0)
-        total = np.where(below[-1] > 0, below[-1], np.nan)
-        return (below / total).T, loss / total
-
-    def _weights(self, pairs: slice) -> np.ndarray:
-        """A trial counts once for each draw of its speaker, or of each of its two speakers."""
-        model, test = self.model_speaker[pairs], self.test_speaker[pairs]
-        return self.draws[model] * np.where((model == test)[:, None], 1, self.draws[test])
-
-
-def paired_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
-    """First minus second, for two systems' figures under the same draws."""
-    return Estimate.from_replicates(first[0] - second[0], (first - second)[1:])
+        bins, model, test = np.unravel_index(cells, (len(thresholds), rows, rows))
+        counts, edges = counts.astype(np.float32), bins.searchsorted(range(len(thresholds) + 1))
+        below, total = np.empty((len(thresholds), len(loss))), np.zeros(len(loss))
+        for number, (start, end) in enumerate(pairwise(edges.tolist())):
+            for first in range(start, end, _CELLS_AT_ONCE):
+                part = slice(first, min(first + _CELLS_AT_ONCE, end))
+                total += counts[part] @ (draws.take(model[part], 0) * draws.take(test[part], 0))
+            below[number] = total
+        total[total == 0] = np.nan
+        return np.divide(below, total, out=below).T, loss / total
 
 
 def paired_p_value(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -117,5 +104,4 @@ def paired_p_value(first: np.ndarray, second: np.ndarray) -> float | None:
 def paired_ratio(first: np.ndarray, second: np.ndarray) -> Estimate:
     """First over second, for two systems' figures under the same draws. Equal figures give 1."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.where(first == second, 1, first / second)
-    return Estimate.from_replicates(ratio[0], ratio[1:])
+        return Estimate.of(np.where(first == second, 1, first / second))

@@ -1,110 +1,93 @@
-"""Where a system errs: its score distributions, worst speakers and trials, and rejections."""
+"""Where a system errs, as the rows that the report shows: distributions, the worst, rejections."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from typing import Any
 
 import numpy as np
 
 from promptsv.base.unscorable import Unscorable
 from promptsv.data.trials import TrialList, TrialType
 from promptsv.evaluation.metrics import error_curve
-from promptsv.evaluation.scored import Speakers, SystemScores
-from promptsv.evaluation.summary import ALL, Diagnosis, RejectionCount, WorstSpeaker, WorstTrial
+from promptsv.evaluation.speakers import Speakers
+from promptsv.evaluation.summary import ALL
+from promptsv.scoring.scores import Scores
 
-_BINS = 60
-_WORST_SPEAKERS = 5
-_WORST_TRIALS = 3  # of each type
-_NAMED_UTTERANCES = 20
+type Row = dict[str, Any]
+
+_BINS, _WORST_SPEAKERS, _WORST_TRIALS_OF_A_TYPE, _NAMED_UTTERANCES = 60, 5, 3, 20
 
 
-def count_rejections(trials: TrialList, system: SystemScores) -> list[RejectionCount]:
-    if system.unscorable is None:
-        return []
-    rejected = np.flatnonzero(system.unscorable)
+def count_rejections(trials: TrialList, system: Scores) -> list[Row]:
+    """By type and reason, with the first few test recordings."""
+    rejected, rows = np.flatnonzero(system.unscorable), []
     types = np.full(len(rejected), -1) if trials.type is None else trials.type[rejected]
     reasons = system.unscorable[rejected]
-    counts = []
-    for kind in np.unique(types).tolist():
-        for reason in np.unique(reasons[types == kind]).tolist():
-            tests = trials.utterance[rejected[(types == kind) & (reasons == reason)]]
-            names = [trials.utterances[test] for test in np.unique(tests)[:_NAMED_UTTERANCES]]
-            type_name = ALL if kind < 0 else str(TrialType(kind))
-            counts.append(RejectionCount(type_name, str(Unscorable(reason)), len(tests), names))
-    return counts
+    for kind, reason in sorted(set(zip(types.tolist(), reasons.tolist(), strict=True))):
+        tests = trials.utterance[rejected[(types == kind) & (reasons == reason)]]
+        names = [trials.utterances[test] for test in np.unique(tests)[:_NAMED_UTTERANCES]]
+        row = {"type": ALL if kind < 0 else str(TrialType(kind)), "reason": str(Unscorable(reason))}
+        rows.append(row | {"count": len(tests), "utterances": names})
+    return rows
 
 
 def diagnose(
-    trials: TrialList, speakers: Speakers, system: SystemScores, ignored: Container[TrialType]
-) -> Diagnosis | None:
-    """None unless the list has targets, and non-targets of a type that is not `ignored`."""
+    trials: TrialList, speakers: Speakers, system: Scores, ignored: Container[TrialType]
+) -> Row:
+    """Empty unless the list has targets, and non-targets of a type that is not `ignored`.
+
+    Speakers are judged at `threshold`, the system's own or its EER's, against trials of `type`.
+    """
     types = [kind for kind in trials.nontarget_types() if kind not in ignored]
-    is_target, scored = trials.should_pass(), ~system.rejected
+    is_target, scored, scores = trials.should_pass(), system.unscorable == 0, system.score
     if not (types and is_target.any() and scored.any()):
-        return None
+        return {}
     main_type = TrialType.IMPOSTER_CORRECT if TrialType.IMPOSTER_CORRECT in types else types[0]
-    is_nontarget = trials.of_type(main_type)
-    threshold = system.threshold
-    if threshold is None:
-        curve = error_curve(system.score[is_target], system.score[is_nontarget])
-        threshold = curve.equal_error_threshold
+    is_nontarget, threshold = trials.of_type(main_type), np.float64(system.threshold)
+    if np.isnan(threshold):
+        curve = error_curve(scores[is_target], scores[is_nontarget])
+        threshold = curve.thresholds[np.argmax(curve.miss >= curve.false_accept)]
 
     members = {kind: np.flatnonzero(scored & trials.of_type(kind)) for kind in TrialType}
     members = {kind: found for kind, found in members.items() if len(found) and kind not in ignored}
-    edges = _bin_edges([system.score[found] for found in members.values()], threshold)
-    histograms = {
-        str(kind): np.histogram(system.score[found].clip(edges[0], edges[-1]), edges)[0].tolist()
-        for kind, found in members.items()
-    }
-    accepted = system.score >= np.float64(threshold)
-    return Diagnosis(
-        str(main_type),
-        threshold,
-        edges.tolist(),
-        histograms,
-        _worst_speakers(speakers, is_target, is_nontarget, accepted),
-        [
-            trial
-            for kind, found in members.items()
-            for trial in _worst_trials(trials, system.score, kind, found)
-        ],
-    )
-
-
-def _bin_edges(scores_by_type: list[np.ndarray], threshold: float) -> np.ndarray:
-    """Wide enough for the bulk of every type, so that one stray score does not squeeze them."""
-    ends = np.append([np.quantile(scores, [0.002, 0.998]) for scores in scores_by_type], threshold)
+    # Wide enough for the bulk of every type, so that one stray score does not squeeze them.
+    ends = np.append([np.quantile(scores[m], [0.002, 0.998]) for m in members.values()], threshold)
     margin = max(0.05 * np.ptp(ends), 1e-6 * np.abs(ends).max(), 1e-9)
-    return np.linspace(ends.min() - margin, ends.max() + margin, _BINS + 1)
+    low, high = ends.min() - margin, ends.max() + margin
+    edges = np.linspace(low, high, _BINS + 1)
+    counts = {k: np.histogram(scores[m].clip(low, high), edges)[0] for k, m in members.items()}
+    return {
+        "type": str(main_type),
+        "threshold": threshold,
+        "range": [low, high],
+        "histograms": {str(kind): own.tolist() for kind, own in counts.items()},
+        "speakers": _worst_speakers(speakers, is_target, is_nontarget, scores >= threshold),
+        "trials": [row for own in members.items() for row in _worst_trials(trials, scores, *own)],
+    }
 
 
 def _worst_speakers(
     speakers: Speakers, is_target: np.ndarray, is_nontarget: np.ndarray, accepted: np.ndarray
-) -> list[WorstSpeaker]:
-    """The enrolled speakers with the highest sum of the two error rates."""
-    counts = np.array(
-        [
-            np.bincount(speakers.model[chosen], minlength=len(speakers.names))
-            for chosen in (is_target & ~accepted, is_target, is_nontarget & accepted, is_nontarget)
-        ]
-    )
+) -> list[list[Any]]:
+    """Those with the highest sum of both error rates: their name, and each rate's two counts."""
+    chosen = is_target & ~accepted, is_target, is_nontarget & accepted, is_nontarget
+    counts = np.array([np.bincount(speakers.model[c], None, len(speakers.names)) for c in chosen])
     error = (counts[::2] / counts[1::2].clip(1)).sum(axis=0)
-    return [
-        WorstSpeaker(speakers.names[speaker], *counts[:, speaker].tolist())
-        for speaker in np.argsort(-error, kind="stable")[:_WORST_SPEAKERS]
-        if error[speaker] > 0
-    ]
+    worst = np.argsort(-error, kind="stable")[:_WORST_SPEAKERS]
+    return [[speakers.names[at], *counts[:, at].tolist()] for at in worst if error[at] > 0]
 
 
 def _worst_trials(
     trials: TrialList, scores: np.ndarray, kind: TrialType, members: np.ndarray
-) -> list[WorstTrial]:
+) -> Iterator[Row]:
     """Each of another recording, since one bad recording is bad against many models."""
     merit = scores[members] if kind.should_pass else -scores[members]
-    utterance = trials.utterance[members]
-    worst: list[int] = []
-    while len(worst) < _WORST_TRIALS and np.isfinite(merit[position := merit.argmin()]):
-        worst.append(members[position])
-        merit[utterance == utterance[position]] = np.inf
-    return [
-        WorstTrial(trials.line(trial), *trials.names(trial), str(kind), float(scores[trial]))
-        for trial in worst
-    ]
+    for _ in range(_WORST_TRIALS_OF_A_TYPE):
+        if np.isfinite(merit.min()):
+            trial = members[merit.argmin()]
+            row = dict(zip(("model", "utterance", "prompt"), trials.names(trial), strict=True))
+            yield row | {
+                "line": trials.line(trial),
+                "type": str(kind),
+                "score": float(scores[trial]),
+            }
+            merit[trials.utterance[members] == trials.utterance[trial]] = np.inf

@@ -4,12 +4,11 @@ import base64
 import csv
 import io
 import re
+import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import batched, groupby, product
+from itertools import batched, groupby, product, starmap
 from typing import Self
-
-from promptsv.evaluation import TEMPLATES
 
 
 @dataclass(frozen=True)
@@ -72,11 +71,8 @@ class TextTable:
 
 def file_stem(*names: str) -> str:
     """Other names give other stems. `%` would escape as well as `@`, but LaTeX cannot take it."""
-
-    def escaped(match: re.Match[str]) -> str:
-        return "".join(f"@{byte:02X}" for byte in match[0].encode())
-
-    return ".".join(re.sub(r"[^\w.+-]", escaped, name) for name in names)
+    unsafe = re.compile(r"[^\w.+-]")
+    return ".".join(unsafe.sub(lambda m: "@" + m[0].encode().hex("@").upper(), n) for n in names)
 
 
 def score_format(scores: Iterable[float]) -> str:
@@ -89,14 +85,8 @@ def score_format(scores: Iterable[float]) -> str:
 def as_text(table: TextTable) -> str:
     rows = [table.flat_header, *(list(map(str, row)) for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            cell.ljust(width) if position < table.labels else cell.rjust(width)
-            for position, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    ]
-    return "\n".join([table.caption, *lines]) + "\n"
+    cells = (f"{{:{'<' if at < table.labels else '>'}{width}}}" for at, width in enumerate(widths))
+    return "\n".join([table.caption, *starmap("  ".join(cells).format, rows)]) + "\n"
 
 
 def as_markdown(table: TextTable) -> str:
@@ -126,13 +116,17 @@ def render_page(template: str, **content: object) -> str:
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.PackageLoader("promptsv.evaluation.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # A page is made once.
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.filters["score_format"] = score_format
-    environment.filters["count"] = "{:,}".format
+    environment.filters |= {
+        "score_format": score_format,
+        "count": "{:,}".format,
+        "shell": shlex.join,
+    }
     return environment.get_template(template).render(content)

@@ -6,11 +6,16 @@ curve and a stack of bootstrap replicates alike.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from promptsv.errors import PromptsvError
+
+# A table of the normal distribution, since scipy takes longer to load than a list to evaluate.
+_DEVIATES = np.linspace(-6, 6, 12001)
+_RATES = np.array([math.erfc(-deviate / math.sqrt(2)) / 2 for deviate in _DEVIATES.tolist()])
 
 
 @dataclass(frozen=True)
@@ -39,34 +44,30 @@ class Costs:
         return (miss_weight * miss + fa_weight * false_accept) / min(miss_weight, fa_weight)
 
 
-@dataclass(frozen=True)
-class ErrorCurve:
+class ErrorCurve(NamedTuple):
     """Error rates at rising thresholds, from accepting everything to rejecting everything."""
 
     thresholds: np.ndarray
     miss: np.ndarray
     false_accept: np.ndarray
 
-    @property
-    def equal_error_threshold(self) -> float:
-        """The lowest threshold on the curve with as many misses as false accepts."""
-        return float(self.thresholds[np.argmax(self.miss >= self.false_accept)])
+
+def normal_deviate(rate: ArrayLike) -> np.ndarray:
+    """Where a rate lies on the axis of a DET plot. Rates of 0 and 1 lie at -6 and 6."""
+    return np.interp(np.asarray(rate, float), _RATES, _DEVIATES)
 
 
-def error_curve(
-    target_scores: ArrayLike, nontarget_scores: ArrayLike, extra_thresholds: ArrayLike = ()
-) -> ErrorCurve:
+def error_curve(targets: ArrayLike, nontargets: ArrayLike, *extra_thresholds: float) -> ErrorCurve:
     """Every corner of the ROC. Tied scores move together, along one straight segment.
 
     The curve can only turn at and just above a target's score, so its size does not depend on
     the number of non-targets.
     """
-    targets = np.sort(np.asarray(target_scores, np.float64))
-    nontargets = np.sort(np.asarray(nontarget_scores, np.float64))
+    targets, nontargets = (np.sort(np.asarray(each, np.float64)) for each in (targets, nontargets))
     if empty := empty_class(len(targets), len(nontargets)):
         raise PromptsvError(f"There are {empty}, so error rates are not defined.")
-    corners = [[-np.inf, np.inf], targets, np.nextafter(targets, np.inf), extra_thresholds]
-    thresholds = np.unique(np.concatenate([np.asarray(part) for part in corners]))
+    corners = np.r_[-np.inf, targets, np.nextafter(targets, np.inf), np.inf]
+    thresholds = np.union1d(corners, extra_thresholds)
     accepted = len(nontargets) - np.searchsorted(nontargets, thresholds)
     missed = np.searchsorted(targets, thresholds)
     return ErrorCurve(thresholds, missed / len(targets), accepted / len(nontargets))
@@ -93,20 +94,11 @@ def eer(target_scores: ArrayLike, nontarget_scores: ArrayLike) -> float:
     return 100 * float(equal_error_rate(curve.miss, curve.false_accept))
 
 
-def log_loss(scores: np.ndarray, is_target: bool) -> np.ndarray:
-    """Each trial's cost in bits. Cllr is the mean of the two classes' mean costs."""
-    return np.logaddexp(0, -scores if is_target else scores) / math.log(2)
-
-
 def min_cllr(curve: ErrorCurve) -> float:
-    """Cllr after the best order-preserving calibration (pool adjacent violators)."""
-    from scipy.optimize import isotonic_regression
-    from scipy.special import xlogy
-
-    targets, nontargets = np.diff(curve.miss), -np.diff(curve.false_accept)
-    filled = targets + nontargets > 0
-    targets, nontargets = targets[filled], nontargets[filled]
-    mass = targets + nontargets
-    posterior = isotonic_regression(targets / mass, weights=mass).x
-    nats = -np.sum(xlogy(targets, posterior) + xlogy(nontargets, 1 - posterior))
-    return abs(float(nats)) / (2 * math.log(2))
+    """Cllr after the best order-preserving calibration, by pooling adjacent violators."""
+    pools = np.diff([curve.miss, -curve.false_accept])  # each one's share of both classes
+    pools = pools[:, pools.any(axis=0)]
+    while not (rises := np.diff(pools[0] / pools.sum(axis=0), prepend=-1) > 0).all():
+        pools = np.add.reduceat(pools, np.flatnonzero(rises), axis=1)
+    posteriors = pools / pools.sum(axis=0)
+    return float(pools[pools > 0] @ np.log2(1 / posteriors[pools > 0])) / 2

@@ -1,14 +1,37 @@
 """Which plots a scored list gets, and how the user wants them to look."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
+from itertools import pairwise, product
+from typing import Any, NamedTuple
 
+from promptsv.data.trials import TrialType
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.markup import file_stem
-from promptsv.evaluation.style import LineStyle, line_style, type_style
 from promptsv.evaluation.summary import ALL, ListSummary, Result
+
+type LineStyle = dict[str, Any]  # the keywords of matplotlib's `Line2D`
+
+_COLOURS = (  # The first seven are Okabe and Ito's, which are safe for colour-blind readers.
+    *("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9", "#882255"),
+    *("#999933", "#332288", "#888888", "#663300", "#EE3377", "#225522", "#AA4499", "#44AA99"),
+)
+_DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2))
+_MARKERS = "os^DvPX<>*"
+
+
+def line_style(index: int) -> LineStyle:
+    """Dashes and markers tell fifty lines apart without their colours."""
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "dashes": _DASHES[(index + index // len(_MARKERS)) % len(_DASHES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+    }
+
+
+def type_style(name: str) -> LineStyle:
+    """A trial type looks the same in every plot."""
+    return line_style([str(kind) for kind in TrialType].index(name) % TrialType.TARGET)
 
 
 @dataclass(frozen=True)
@@ -38,81 +61,46 @@ class DetSettings:
     def label(self, name: str) -> str:
         return self.labels.get(name, name)
 
-    def texts(self, names: Iterable[str]) -> str:
-        """All that plots of these names may show."""
-        shown = [*map(self.label, names), *self.labels.values(), self.title, self.sweeps]
-        return "".join(map(str, shown))
 
-
-@dataclass(frozen=True)
-class DetLine:
-    name: str
-    style: LineStyle
-    result: Result
-
-
-@dataclass(frozen=True)
-class DetPlot:
-    """`subjects` are what all its lines share. `section` is "systems", "types" or "groups"."""
-
-    file_stem: str
-    section: str
-    subjects: list[str]
-    lines: list[DetLine]
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.subjects, *(line.name for line in self.lines)]
+class DetPlot(NamedTuple):
+    stem: str  # of its files
+    subjects: list[str]  # what its lines share, besides the list
+    lines: list[tuple[str, LineStyle, Result]]
+    by_group: bool
 
 
 def plan_plots(summary: ListSummary, settings: DetSettings) -> list[DetPlot]:
     """Lines that mean nothing are left out, and so is a plot that has no other."""
-    plots, names = [], [system.name for system in summary.systems]
+    plots, systems = [], {system.name: system for system in summary.systems}
     groups = summary.groups if settings.all and len(summary.groups) > 1 else []
-    for name, members in [("systems", names), *settings.comparisons.items()]:
-        for group in [ALL, *groups] if set(members) <= set(names) else []:
-            own = list(_system_plots(summary, name, members, group, settings.all))
-            telling = [plot for plot in own if any(line.result.eer for line in plot.lines)]
-            plots += own if settings.all or name != "systems" else telling or own[:1]
-    for system in summary.systems if settings.all else []:
-        lines = [DetLine(kind, type_style(kind), result) for kind, result in system.shown().items()]
-        if len(lines) > 1:
-            stem = file_stem(summary.name, "types", system.name)
-            plots.append(DetPlot(stem, "types", [summary.name, system.name], lines))
-    if groups and (first := summary.systems[0]).diagnosis:
-        subjects = [first.name, kind := first.diagnosis.type]
-        lines = [
-            DetLine(group, line_style(index), result)
-            for index, group in enumerate(groups)
-            if (result := first.shown(group).get(kind))
-        ]
-        stem = file_stem(summary.name, "groups", *subjects)
-        plots.append(DetPlot(stem, "groups", [summary.name, *subjects], lines))
-    return [plot for plot in plots if plot.lines]
 
-
-def _system_plots(
-    summary: ListSummary, name: str, members: Sequence[str], group: str, with_copies: bool
-) -> Iterator[DetPlot]:
-    systems = {system.name: system for system in summary.systems}
-    for kind in summary.types:
-        lines = [
-            DetLine(member, line_style(index), result)
-            for index, member in enumerate(members)
-            if (result := systems[member].shown(group).get(kind))
-            and (with_copies or systems[member].tells(kind))
-        ]
-        section, subjects = ("systems", [kind]) if group == ALL else ("groups", [kind, group])
-        if lines:
+    def add(name: str, subjects: list[str], results: Mapping[str, Any], by_group: bool) -> None:
+        """A result that is None keeps its style unused, so the others look alike in all plots."""
+        if lines := [(key, line_style(n), r) for n, (key, r) in enumerate(results.items()) if r]:
             stem = file_stem(summary.name, name, *subjects)
-            yield DetPlot(stem, section, [summary.name, *subjects], lines)
+            plots.append(DetPlot(stem, subjects, lines, by_group))
+
+    for name, members in [("systems", list(systems)), *settings.comparisons.items()]:
+        for group, kind in product([ALL, *groups], summary.types):
+            if set(members) <= systems.keys():
+                own = (
+                    systems[m].shown(group) if settings.all else systems[m].telling for m in members
+                )
+                results = {m: shown.get(kind) for m, shown in zip(members, own, strict=True)}
+                add(name, [kind] if group == ALL else [kind, group], results, group != ALL)
+        if name == "systems" and not settings.all:  # those with errors, or else the first
+            plots[:] = [plot for plot in plots if any(r.eer for *_, r in plot.lines)] or plots[:1]
+    for name, system in systems.items():
+        if settings.all and len(shown := system.shown()) > 1:
+            add("types", [name], {str(kind): shown.get(str(kind)) for kind in TrialType}, False)
+    if groups and (first := summary.systems[0]).diagnosis:
+        kind = first.diagnosis["type"]
+        add("groups", [first.name, kind], {g: first.shown(g).get(kind) for g in groups}, True)
+    return plots
 
 
 def plan_sweeps(summary: ListSummary, settings: DetSettings) -> dict[str, str]:
     """The names of the sweeps whose systems all have figures, by their files' stems."""
     measured = {system.name for system in summary.systems if system.shown()}
-    return {
-        file_stem(summary.name, "sweep", name): name
-        for name, sweep in settings.sweeps.items()
-        if measured >= sweep["systems"].keys()
-    }
+    names = [name for name, own in settings.sweeps.items() if measured >= own["systems"].keys()]
+    return {file_stem(summary.name, "sweep", name): name for name in names}

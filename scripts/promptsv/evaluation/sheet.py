@@ -1,141 +1,172 @@
-"""A figure of a paper's width: square axes, a title, and a legend that hides nothing."""
+"""A figure of a paper's width: square axes, a title, and a legend that hides nothing.
 
+It is made of plain lines and texts. Matplotlib's own axes and legends take twice as long to draw.
+"""
+
+import logging
 import textwrap
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
+import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
+from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, fontManager, get_font
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
+from matplotlib.patches import Rectangle
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from numpy.typing import ArrayLike
 
-from promptsv.evaluation.plots import DetSettings
+from promptsv.evaluation.plots import DetSettings, LineStyle
+
+type Ticks = Sequence[tuple[str, float]]  # each text, and its place
+type Entries = Sequence[tuple[str, LineStyle]]
 
 # In inches, for one column and for two: 80 mm and 170 mm fit Interspeech's and IEEE's templates.
-_WIDTHS, SIDES = {1: 3.15, 2: 6.69}, {1: 2.6, 2: 3.7}
-_LEFT, _KEY, _GAP = 0.45, 0.18, 0.06
-_ABOVE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1.01)}
+_WIDTHS, _SIDES = {1: 3.15, 2: 6.69}, {1: 2.6, 2: 3.7}
+_LEFT, _GAP, _ROW, _SAMPLE = 0.45, 0.05, 0.14, 0.3
+_FONTS = ("STIXGeneral", "DejaVu Sans")  # Matplotlib's own. The first matches most papers' Times.
 _RC: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
-    "legend.fontsize": 8,
-    "legend.labelspacing": 0.25,
-    "legend.handlelength": 2.2,
-    "legend.handletextpad": 0.4,
-    "legend.columnspacing": 0.8,
-    "legend.borderaxespad": 0,
-    "legend.borderpad": 0.2,
-    "legend.edgecolor": "none",
-    "legend.framealpha": 1,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # users' names are text, dollar signs included
 }
 
 
-@dataclass(frozen=True)
+@contextmanager
+def drawing(text: str) -> Iterator[None]:
+    """Sheets are made within this, with fonts that have the letters of `text`."""
+    families, missing = list(_FONTS), {ord(letter) for letter in text if not letter.isspace()}
+    missing = missing.difference(*(get_font(findfont(name)).get_charmap() for name in families))
+    # Matplotlib's cache lacks a font that was installed since. TrueType embeds best in a PDF.
+    installed = findSystemFonts() if missing else []
+    for path in sorted(installed, key=lambda path: ("truetype" not in path, path)):
+        with suppress(OSError, RuntimeError):  # damaged, or of bitmaps
+            if found := missing and missing & (font := get_font(path)).get_charmap().keys():
+                fontManager.addfont(path)
+                families.append(font.family_name)
+                missing -= found
+    if missing:
+        logging.getLogger(__name__).warning(
+            "The plots show boxes for %s. Install a font that has these (fonts-noto-cjk, or else "
+            "fonts-noto-core) and draw again (in a run: --forcerun write_report), or give labels.",
+            "".join(map(chr, sorted(missing)[:20])),
+        )
+    with matplotlib.rc_context(_RC | {"font.family": families}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _width(text: str, size: int = 8) -> float:
+    points, *_ = text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)
+    return points / 72
+
+
+def _wrapped(text: str, room: float, size: int = 8) -> list[str]:
+    ways = (textwrap.wrap(text, n, break_on_hyphens=False) for n in range(len(text), 0, -1))
+    return next((rows for rows in ways if all(_width(row, size) <= room for row in rows)), [])
+
+
 class Sheet:
-    """Axes are costly to make, so one sheet serves all the plots that have the same.
+    """Lengths are in inches, from the lower left corner of the axes."""
 
-    The axes fill the figure. What is saved is a larger box, with all that stands around them.
-    """
+    def __init__(self, settings: DetSettings) -> None:
+        self.settings, self.side = settings, _SIDES[settings.columns]
+        self._figure = Figure((self.side, self.side))  # What is saved is a larger box around it.
+        self._inches = Affine2D().scale(1 / self.side) + self._figure.transFigure
+        self._bottom = 0.0
 
-    figure: Figure
-    axes: Axes
-    settings: DetSettings
+    def line(self, x: ArrayLike, y: ArrayLike, start: Any = None, **style: Any) -> None:
+        """Given a `start`, it shows only between that point and the upper right corner."""
+        box = (
+            None if start is None else TransformedBbox(Bbox([start, [self.side] * 2]), self._inches)
+        )
+        self._figure.add_artist(Line2D(x, y, transform=self._inches, clip_box=box, **style))
 
-    def save(
-        self, stem: Path, names: Sequence[str], entries: list[Line2D], key: Sequence[Line2D] = ()
-    ) -> None:
-        """Write PNG and PDF, then clear the lines.
+    def _text(self, x: float, y: float, text: str, size: int = 8, **place: Any) -> None:
+        self._figure.text(x, y, text, size=size, transform=self._inches, **place)
 
-        `names` make the title, `entries` the legend; `key` stands in a row above the axes.
-        """
-        width = _WIDTHS[self.settings.columns]
+    def axes(self, x_label: str, x_ticks: Ticks, y_label: str, y_ticks: Ticks) -> None:
+        side, label, lifted = self.side, self.settings.label, (np.nan, np.nan)
+        grid = [[(x, 0), (x, side), lifted] for _, x in x_ticks]
+        grid += [[(0, y), (side, y), lifted] for _, y in y_ticks]
+        self.line(*np.vstack(grid).T, color="0.88", linewidth=0.4, zorder=0)
+        self.line([0, side, side, 0, 0], [0, 0, side, side, 0], color="0", linewidth=0.8, zorder=1)
+        spans = sorted((x, _width(text) / 2) for text, x in x_ticks)
+        is_crowded = any(x + half > next_x - its for (x, half), (next_x, its) in pairwise(spans))
+        for text, x in x_ticks:
+            self._text(x, -_GAP, text, ha="center", va="top", rotation=90 * is_crowded)
+        for text, y in y_ticks:  # The lowest stays clear of the other axis's.
+            self._text(-_GAP, max(y, _GAP), text, ha="right", va="center_baseline")
+        below = -2 * _GAP - (2 * max(half for _, half in spans) if is_crowded else 2 * _GAP)
+        self._text(side / 2, below, label(x_label), 9, ha="center", va="top")
+        self._text(-0.3, side / 2, label(y_label), 9, rotation=90, ha="right", va="center")
+        self._bottom = below - _ROW - _GAP / 2
+
+    def save(self, stem: Path, names: Sequence[str], legend: Entries, key: Entries = ()) -> None:
+        """As PNG and PDF. `names` make the title, and `key` stands in a row above the axes."""
+        width, right, top = _WIDTHS[self.settings.columns], self.side, self.side + _GAP
+        left = self._place_legend(legend, width)
+        for text, style in reversed(key):
+            self._text(right, top + _GAP / 2, text, ha="right")
+            right -= _width(text) + 4 * _GAP
+            self.line([right + 2 * _GAP], [top + 1.2 * _GAP], **style)
+        top += _ROW * bool(key)
         subject = ", ".join(self.settings.label(name) for name in names if name)
         title = subject if self.settings.title is None else self.settings.title
-        top = self._set_title(title.replace("{subject}", subject), _GAP + _KEY * bool(key))
-        below = self._inches(self.axes.xaxis).y0 - _GAP / 2
-        legend = self._inches(self._place_legend(entries, below))
-        if key:
-            self.figure.legend(handles=key, ncols=3, handlelength=0.8, **_ABOVE)
-        spare = width - _LEFT - legend.x1 if self.settings.columns == 2 else 0
-        left, bottom = -_LEFT - spare / 2, min(below, legend.y0 - _GAP)
-        page = Bbox.from_extents(left, bottom, left + width, top + _GAP)
-        self.figure.savefig(f"{stem}.png", bbox_inches=page, dpi=self.settings.dpi)
-        self.figure.savefig(f"{stem}.pdf", bbox_inches=page, metadata={"CreationDate": None})
-        for drawn in [*self.axes.lines, *self.figure.legends]:
-            drawn.remove()
+        for row in reversed(_wrapped(title.replace("{subject}", subject), self.side + _GAP, 9)):
+            self._text(self.side / 2, top + _GAP, row, 9, ha="center")
+            top += _ROW
+        page = Bbox.from_extents(left, self._bottom, left + width, top + _GAP)
+        self._figure.savefig(f"{stem}.png", bbox_inches=page, dpi=self.settings.dpi)
+        self._figure.savefig(f"{stem}.pdf", bbox_inches=page, metadata={"CreationDate": None})
 
-    def _inches(self, artist: Artist) -> Bbox:
-        # Left to itself, it would measure with the last PDF's renderer, at another resolution.
-        extent = artist.get_tightbbox(RendererAgg(1, 1, self.figure.dpi)) or Bbox.null()
-        return extent.transformed(self.figure.dpi_scale_trans.inverted())
+    def _place_legend(self, entries: Entries, width: float) -> float:
+        """In the upper right corner if that is free, or else below; beside axes of two columns.
 
-    def _set_title(self, title: str, above: float) -> float:
-        """Returns where it ends."""
-        for letters in range(90, 0, -6):
-            wrapped = textwrap.fill(title, letters, break_on_hyphens=False)
-            box = self._inches(self.axes.set_title(wrapped, y=1, pad=72 * above, linespacing=1.1))
-            if not title or box.width <= SIDES[self.settings.columns] + _GAP:
-                break
-        return box.y1 if title else SIDES[self.settings.columns] + above
-
-    def _place_legend(self, entries: list[Line2D], below: float) -> Legend:
-        """In the upper right corner if that is free, or else below; beside axes of two columns."""
-        width, side = _WIDTHS[self.settings.columns], SIDES[self.settings.columns]
+        Returns where the page begins.
+        """
+        side, wide = self.side, _SAMPLE + max(_width(label) for label, _ in entries)
         if self.settings.columns == 2:
-            room = width - _LEFT - side - 3 * _GAP
-            return self._legend(entries, room, "upper left", side + 2 * _GAP, side)
-        legend = self._legend(entries, side - 2 * _GAP, "upper right", side - _GAP, side - _GAP)
-        box = self._inches(legend).padded(_GAP).transformed(self.figure.dpi_scale_trans)
-        paths = (line.get_transform().transform_path(line.get_path()) for line in self.axes.lines)
+            self._column(entries, side + 2 * _GAP, side, room := width - _LEFT - side - 3 * _GAP)
+            return -_LEFT - max(0, room - wide) / 2
+        x, y = side - wide - 2 * _GAP, side - _ROW * len(entries) - 2 * _GAP
+        corner = Bbox.from_extents(x - _GAP, y - _GAP, side, side)
+        paths = (own.get_path() for own in self._figure.findobj(Line2D) if own.zorder > 1)
         hides = (
-            path.intersects_bbox(box, filled=False) or box.count_contains(path.vertices)
-            for path, line in zip(paths, self.axes.lines, strict=True)
-            if line.get_zorder() >= Line2D.zorder
+            p.intersects_bbox(corner, False) or corner.count_contains(p.vertices) for p in paths
         )
-        if self._inches(legend).height < 0.3 * side and not any(hides):
-            return legend
-        legend.remove()
-        place = width - _GAP, "upper center", width / 2 - _LEFT, below
-        legends = [self._legend(entries, *place, columns) for columns in (1, 2)]
-        lower, higher = sorted(legends, key=lambda each: self._inches(each).height)
-        higher.remove()
-        return lower
+        if x > 0 and y > 2 / 3 * side and not any(hides):
+            size = side - x - _GAP, side - y - _GAP
+            self._figure.add_artist(Rectangle((x, y), *size, color="1", transform=self._inches))
+            self._column(entries, x + _GAP / 2, side - 1.5 * _GAP, side)
+            return -_LEFT
+        half, whole, top = (len(entries) + 1) // 2, width - 2 * _GAP, self._bottom
+        columns = min(
+            [entries], [entries[:half], entries[half:]], key=lambda own: _rows(own, whole)
+        )
+        room = min(wide + _GAP, whole / len(columns))
+        for number, column in enumerate(columns):
+            self._column(column, width / 2 - _LEFT + (number - len(columns) / 2) * room, top, room)
+        return -_LEFT
 
-    def _legend(
-        self, entries: list[Line2D], room: float, loc: Any, x: float, y: float, columns: int = 1
-    ) -> Legend:
-        """Labels are wrapped to fit `room`. (x, y) is in inches from the axes' lower left."""
-        anchor = x / SIDES[self.settings.columns], y / SIDES[self.settings.columns]
-        for letters in range(54 // columns, 0, -3):
-            labels = [textwrap.fill(str(entry.get_label()), letters) for entry in entries]
-            legend = self.figure.legend(
-                entries, labels, loc=loc, bbox_to_anchor=anchor, ncols=columns
-            )
-            if self._inches(legend).width <= room:
-                break
-            legend.remove()
-        return legend
+    def _column(self, entries: Entries, x: float, y: float, room: float) -> None:
+        """Of a legend, from its upper left corner."""
+        for label, style in entries:
+            sample = x + np.linspace(_GAP / 2, _SAMPLE - _GAP, 3)
+            self.line(sample, [y - _ROW / 2] * 3, markevery=[1], **style)
+            for row in _wrapped(label, room - _SAMPLE):
+                y -= _ROW
+                self._text(x + _SAMPLE, y + 0.8 * _GAP, row)
+        self._bottom = min(self._bottom, y - _GAP)
 
 
-@contextmanager
-def new_sheet(settings: DetSettings, x_label: str, y_label: str) -> Iterator[Sheet]:
-    side = SIDES[settings.columns]
-    with matplotlib.rc_context(_RC):
-        figure = Figure((side, side), settings.dpi)
-        axes = figure.add_axes((0, 0, 1, 1), axisbelow=True)
-        axes.set(xlabel=settings.label(x_label), ylabel=settings.label(y_label))
-        axes.yaxis.set_label_coords(-0.3 / side, 0.5)
-        axes.tick_params(length=0, pad=2.5)
-        axes.grid(color="0.88", linewidth=0.4)
-        yield Sheet(figure, axes, settings)
+def _rows(columns: Sequence[Entries], width: float) -> int:
+    room = width / len(columns) - _SAMPLE
+    return max(sum(len(_wrapped(label, room)) for label, _ in column) for column in columns)

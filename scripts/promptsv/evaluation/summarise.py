@@ -1,150 +1,107 @@
 """From a trial list and its scores to every metric, by system, group and trial type."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from promptsv.base.unscorable import REJECTING_SCORE
 from promptsv.data.trials import TrialList, TrialType
 from promptsv.evaluation import metrics
 from promptsv.evaluation.blindness import ignored_types
-from promptsv.evaluation.bootstrap import (
-    MAX_DRAWN,
-    MIN_SPEAKERS,
-    Estimate,
-    Resampler,
-    draw_speakers,
-)
+from promptsv.evaluation.bootstrap import Bootstrap, Estimate
 from promptsv.evaluation.diagnosis import count_rejections, diagnose
-from promptsv.evaluation.metrics import Costs, ErrorCurve, log_loss
-from promptsv.evaluation.scored import Speakers, SystemScores
-from promptsv.evaluation.summary import ALL, Curve, ListSummary, Result, SystemSummary
+from promptsv.evaluation.metrics import Costs, ErrorCurve
+from promptsv.evaluation.speakers import Speakers
+from promptsv.evaluation.summary import ALL, ListSummary, Result, SystemSummary
+from promptsv.scoring.scores import Scores
 
 _CURVE_STEP = 0.05  # in normal deviates
-
-
-@dataclass(frozen=True)
-class _Contrast:
-    """A group's target trials, and its non-target trials of one type."""
-
-    group: str
-    type: TrialType
-    targets: Resampler
-    nontargets: Resampler
 
 
 def summarise(
     name: str,
     trials: TrialList,
-    systems: Iterable[SystemScores],
+    speakers: Speakers,
+    systems: Iterable[tuple[str, Scores]],
     costs: Costs,
-    speakers: Speakers | None = None,
 ) -> ListSummary:
     """`systems` may be a generator: one system's scores are held at a time."""
-    speakers = speakers or Speakers.of(trials)
-    contrasts, ignored_by = list(_contrasts(trials, speakers)), ignored_types(trials)
-    summaries = []
-    for system in systems:
-        system = _rejecting_lowest(system)
-        ignored = ignored_by(system)
-        summaries.append(
-            SystemSummary(
-                system.name,
-                system.threshold,
-                system.caveat,
-                [_measure(each, system, costs, ignored.get(each.type, "")) for each in contrasts],
-                count_rejections(trials, system),
-                diagnose(trials, speakers, system, ignored),
-            )
-        )
-    types = [str(contrast.type) for contrast in contrasts if contrast.group == ALL]
-    return ListSummary(name, len(trials), types, costs, summaries, speakers.known)
-
-
-def _rejecting_lowest(system: SystemScores) -> SystemScores:
-    """A fusion with outside scores can go below the rejecting score."""
-    if not system.rejected.any() or (lowest := system.score.min()) >= REJECTING_SCORE:
-        return system
-    return replace(system, score=np.where(system.rejected, 2 * lowest, system.score))
+    types = [] if trials.type is None else trials.nontarget_types() or [TrialType.NONTARGET]
+    is_target, summaries = trials.should_pass(), []
+    for system, scores in systems:
+        if scores.unscorable.any() and (lowest := scores.score.min()) < REJECTING_SCORE:
+            # A fusion with outside scores can go below the rejecting score.
+            scores = replace(scores, score=np.where(scores.unscorable, 2 * lowest, scores.score))
+        ignored, results = ignored_types(trials, scores), []
+        for group, members in _groups(trials):
+            bootstrap = Bootstrap(speakers, members, targets := members[is_target[members]])
+            for kind in types:
+                classes = targets, members[trials.of_type(kind)[members]]
+                rejected = [int(np.count_nonzero(scores.unscorable[own])) for own in classes]
+                counts = len(targets), len(classes[1]), rejected[0], rejected[1]
+                result = Result(group, str(kind), *counts, ignored.get(kind, ""))
+                if result.targets and result.nontargets:
+                    result = _measured(result, scores, classes, bootstrap, costs)
+                results.append(result)
+        threshold = None if math.isnan(scores.threshold) else scores.threshold
+        errors = count_rejections(trials, scores), diagnose(trials, speakers, scores, ignored)
+        summaries.append(SystemSummary(system, threshold, scores.caveat, results, *errors))
+    return ListSummary(name, len(trials), list(map(str, types)), costs, summaries, speakers.known)
 
 
 def _groups(trials: TrialList) -> Iterator[tuple[str, np.ndarray]]:
-    yield ALL, np.ones(len(trials), bool)
-    if trials.groups and trials.group is not None:
-        for code, group in enumerate(trials.groups):
-            members = trials.group == code
-            if members.any() and not (group == ALL and members.all()):
-                # `ALL` is the whole list, so a group of that name needs another.
-                yield re.sub(rf"^{ALL}(?=( \(group\))*$)", f"{ALL} (group)", group), members
+    yield ALL, np.arange(len(trials), dtype=np.int32)
+    for code, group in enumerate(trials.groups or []):
+        members = np.flatnonzero(trials.group == code)
+        if len(members) and (group != ALL or len(members) < len(trials)):
+            # `ALL` is the whole list, so a group of that name needs another.
+            yield re.sub(rf"^{ALL}(?=( \(group\))*$)", f"{ALL} (group)", group), members
 
 
-def _contrasts(trials: TrialList, speakers: Speakers) -> Iterator[_Contrast]:
-    if trials.type is None:
-        return
-    is_target = trials.should_pass()
-    for group, members in _groups(trials):
-        present = np.zeros(len(speakers.names), bool)
-        present[speakers.model[members]] = present[speakers.test[members]] = True
-        drawn_as = (np.cumsum(present, dtype=np.int32) - 1) % MAX_DRAWN
-        draws = draw_speakers(min(int(present.sum()), MAX_DRAWN))
-        # Models that stand in for speakers may all be one person, and their intervals too narrow.
-        if not speakers.known or len(np.unique(speakers.model[members & is_target])) < MIN_SPEAKERS:
-            draws = draws[:, :1]
+def _measured(
+    result: Result,
+    system: Scores,
+    classes: tuple[np.ndarray, np.ndarray],
+    bootstrap: Bootstrap,
+    costs: Costs,
+) -> Result:
+    """`classes` are the places in the list of its target trials, and of its non-target trials."""
+    targets, others = (system.score[own].astype(np.float64) for own in classes)
+    fixed = [each for each in (costs.bayes_threshold, system.threshold) if not math.isnan(each)]
+    exact = metrics.error_curve(targets, others, *fixed)
+    thresholds = np.union1d(_thinned(exact, costs), fixed)
 
-        pairs = drawn_as[speakers.model] * len(draws) + drawn_as[speakers.test]
-        targets = Resampler.of(members & is_target, pairs, draws)
-        for kind in trials.nontarget_types() or [TrialType.NONTARGET]:
-            nontargets = Resampler.of(members & trials.of_type(kind), pairs, draws)
-            yield _Contrast(group, kind, targets, nontargets)
-
-
-def _measure(contrast: _Contrast, system: SystemScores, costs: Costs, ignores: str) -> Result:
-    classes = contrast.targets.trials, contrast.nontargets.trials
-    figures, curve = _figures(contrast, system, costs) if all(map(len, classes)) else ({}, None)
-    counts = len(classes[0]), len(classes[1])
-    rejected = int(system.rejected[classes[0]].sum()), int(system.rejected[classes[1]].sum())
-    return Result(contrast.group, str(contrast.type), *counts, *rejected, figures, curve, ignores)
-
-
-def _figures(
-    contrast: _Contrast, system: SystemScores, costs: Costs
-) -> tuple[dict[str, Estimate], Curve]:
-    targets = system.score[contrast.targets.trials].astype(np.float64)
-    others = system.score[contrast.nontargets.trials].astype(np.float64)
-    fixed = [costs.bayes_threshold] + ([] if system.threshold is None else [system.threshold])
-    exact = metrics.error_curve(targets, others, fixed)
-    thresholds = _thinned(exact, costs, fixed)
-
-    miss, target_loss = contrast.targets.resample(targets, thresholds, log_loss(targets, True))
-    refused, other_loss = contrast.nontargets.resample(others, thresholds, log_loss(others, False))
-    false_accept = 1 - refused
-    dcf = costs.dcf(miss, false_accept)
-    values = {
-        "eer": 100 * metrics.equal_error_rate(miss, false_accept),
-        "min_dcf": dcf.min(axis=1),
+    miss, miss_nats = bootstrap.resample(classes[0], targets, thresholds, np.logaddexp(0, -targets))
+    refused, other_nats = bootstrap.resample(
+        classes[1], others, thresholds, np.logaddexp(0, others)
+    )
+    dcf = costs.dcf(miss, false_accept := 1 - refused)
+    draws = {"eer": 100 * metrics.equal_error_rate(miss, false_accept), "min_dcf": dcf.min(axis=1)}
+    values = draws | {
         "act_dcf": dcf[:, np.searchsorted(thresholds, costs.bayes_threshold)],
-        "cllr": (target_loss + other_loss) / 2,
+        "cllr": (miss_nats + other_nats) / (2 * math.log(2)),
     }
-    if system.threshold is not None:
+    if not math.isnan(system.threshold):
         at = np.searchsorted(thresholds, system.threshold)
         values |= {"false_accept": 100 * false_accept[:, at], "false_reject": 100 * miss[:, at]}
-    figures = {name: Estimate.from_replicates(row[0], row[1:]) for name, row in values.items()}
+    figures = {name: Estimate.of(own) for name, own in values.items()}
     figures["min_cllr"] = Estimate(metrics.min_cllr(exact))
-    rows = miss[0], false_accept[0], values["eer"], values["min_dcf"]
-    return figures, Curve(*(row.tolist() for row in rows))
+    curve = [false_accept[0].tolist(), miss[0].tolist()]
+    return replace(result, figures=figures, draws=draws, curve=curve)
 
 
-def _thinned(curve: ErrorCurve, costs: Costs, fixed: list[float]) -> np.ndarray:
-    """A few hundred thresholds, evenly spread along the DET curve.
+def _thinned(curve: ErrorCurve, costs: Costs) -> np.ndarray:
+    """A few hundred thresholds at most, evenly spread along the DET curve while it has errors.
 
     Those that decide the EER and the costs are among them, so these figures stay exact.
     """
-    miss, false_accept = ndtri(np.clip([curve.miss, curve.false_accept], 1e-9, 1 - 1e-9))
-    before_step = np.flatnonzero(np.diff(np.floor((miss - false_accept) / _CURVE_STEP)))
+    miss, false_accept = metrics.normal_deviate([curve.miss, curve.false_accept])
+    steps = np.diff(np.floor((miss - false_accept) / _CURVE_STEP))
+    before_step = np.flatnonzero(steps * curve.false_accept[:-1])
     crossing = np.argmax(curve.miss >= curve.false_accept)
     cheapest = np.argmin(costs.dcf(curve.miss, curve.false_accept))
     kept = np.r_[0, before_step, before_step + 1, crossing - 1, crossing, cheapest, -1]
-    return np.union1d(curve.thresholds[kept], fixed)
+    return curve.thresholds[kept]

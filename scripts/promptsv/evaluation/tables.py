@@ -64,12 +64,12 @@ def figure_cell(name: str, estimate: Estimate | None) -> Cell:
 def _entries(lists: Sequence[ListSummary], figure: str, intervals: bool) -> Iterator[_Entry]:
     """Of the systems on the same trials, the lowest figure is the best."""
     for summary in lists:
-        told = [set(filter(system.tells, summary.types)) for system in summary.systems]
+        telling = [system.telling for system in summary.systems]
         for results in zip(*(system.results for system in summary.systems), strict=True):
             place = {"list": summary.name, "group": results[0].group, "type": results[0].type}
             cells = [
                 figure_cell(figure, result.figures.get(figure) if result.type in types else None)
-                for result, types in zip(results, told, strict=True)
+                for result, types in zip(results, telling, strict=True)
             ]
             printed = sorted({cell.text for cell in cells if cell != _NOTHING}, key=float)
             for system, result, cell in zip(summary.systems, results, cells, strict=True):
@@ -82,19 +82,18 @@ def _pivoted(
     entries: list[_Entry], rows: Sequence[str], columns: Sequence[str], caption: str, labels: Labels
 ) -> TextTable:
     """Rows and columns are in the order of the entries."""
-
-    def labelled(names: Sequence[str]) -> list[str]:
-        return [labels.get(name, name) for name in names]
-
     cells = {(tuple(e[n] for n in rows), tuple(e[n] for n in columns)): e["cell"] for e in entries}
     down, across = (dict.fromkeys(place[side] for place in cells) for side in (0, 1))
-    return TextTable(
-        caption,
-        labelled([*rows, *(names[-1] for names in across)]),
-        [[*labelled(row), *(cells.get((row, each), _NOTHING) for each in across)] for row in down],
-        len(rows),
-        [*[""] * len(rows), *labelled([names[0] for names in across])] if len(columns) > 1 else (),
-    )
+    header = [labels.get(name, name) for name in [*rows, *(names[-1] for names in across)]]
+    above = [""] * len(rows) + [labels.get(names[0], names[0]) for names in across]
+    body = [
+        [
+            *(labels.get(name, name) for name in row),
+            *(cells.get((row, c), _NOTHING) for c in across),
+        ]
+        for row in down
+    ]
+    return TextTable(caption, header, body, len(rows), above if len(columns) > 1 else ())
 
 
 def figure_table(
@@ -102,18 +101,16 @@ def figure_table(
     figure: str,
     caption: str,
     intervals: bool,
-    labels: Labels | None = None,
+    labels: Labels,
     rows: Sequence[str] = ("list", "system"),
 ) -> TextTable:
     """A column for each non-target type, unless it would be blank or a copy of another."""
-    telling = {kind for s in lists for kind in s.types if any(one.tells(kind) for one in s.systems)}
     entries = [
-        entry
-        for entry in _entries(lists, figure, intervals)
-        if (entry["group"] != ALL) == ("group" in rows)
-        and (entry["type"] in telling or isinstance(entry["cell"], str))
+        e for e in _entries(lists, figure, intervals) if (e["group"] != ALL) == ("group" in rows)
     ]
-    return _pivoted(entries, rows, ["type"], caption, labels or {})
+    telling = {kind for summary in lists for system in summary.systems for kind in system.telling}
+    entries = [e for e in entries if e["type"] in telling or isinstance(e["cell"], str)]
+    return _pivoted(entries, rows, ["type"], caption, labels)
 
 
 def _by_group(entries: list[_Entry], columns: list[str], caption: str, labels: Labels) -> TextTable:
@@ -132,50 +129,34 @@ def _trial_counts(lists: Sequence[ListSummary]) -> Iterator[_Entry]:
             yield dict(place, type=result.type, cell=f"{result.nontargets:,}")
 
 
-def _title(lists: Sequence[ListSummary], figure: str, synthetic: bool) -> str:
-    costs = f" ({lists[0].costs})" if lists else ""
-    title = "EER in percent" if figure == "eer" else f"minDCF{costs}"
-    return title + " on synthetic speech" * synthetic
-
-
-def paper_tables(
-    lists: Sequence[ListSummary], synthetic: bool, wanted: Mapping[str, Any], labels: Labels
+def result_tables(
+    lists: Sequence[ListSummary], labels: Labels, synthetic: bool, wanted: Mapping[str, Any]
 ) -> dict[str, TextTable]:
-    """Those of the config's `tables`, which it explains, whose systems have all run."""
-    tables = {}
-    for name, paper in wanted.items():
-        systems, types = paper["systems"], paper.get("types", list(map(str, TrialType)))
-        figure = paper.get("figure", "eer")
-        scored = [
-            replace(summary, systems=own)
-            for summary in lists
-            if len(own := [s for s in summary.systems if s.name in systems]) == len(systems)
-        ]
-        found, order = list(_entries(scored, figure, False)), product(systems, types)
-        if entries := [e for column in order for e in found if column == (e["system"], e["type"])]:
-            columns = ["system"] * (len(systems) > 1) + ["type"] * (len(types) > 1) or ["type"]
-            only = [labels.get(names[0], names[0]) for names in (systems, types) if len(names) == 1]
-            caption = ", ".join([_title(lists, figure, synthetic), *only])
-            own_labels = {**labels, **paper.get("labels", {})}
-            tables[name] = _by_group(entries, columns, caption, own_labels)
-    return tables
-
-
-def standard_tables(
-    lists: Sequence[ListSummary], synthetic: bool, labels: Labels
-) -> dict[str, TextTable]:
-    tables = {}
-    for figure in ("eer", "min_dcf"):
-        title = _title(lists, figure, synthetic)
-        table = figure_table(lists, figure, title, True, labels)
+    """Those of every run, and those of the config's `tables` whose systems have all run."""
+    tables, speech, costs = {}, " on synthetic speech" * synthetic, lists and lists[0].costs
+    titles = {"eer": f"EER in percent{speech}", "min_dcf": f"minDCF ({costs or 'no list'}){speech}"}
+    for figure, title in titles.items():
+        tables[figure] = table = figure_table(lists, figure, title, True, labels)
         if any(isinstance(cell, Cell) and cell.interval for row in table.rows for cell in row):
-            table = replace(table, caption=f"{title}, with {CONFIDENCE:.0%} intervals")
-        tables[figure] = table
+            tables[figure] = replace(table, caption=f"{title}, with {CONFIDENCE:.0%} intervals")
         if any(summary.groups for summary in lists):
             caption, rows = f"{title}, by group", ("list", "group", "system")
             tables[f"{figure}-by-group"] = figure_table(lists, figure, caption, False, labels, rows)
-    counts = _by_group(list(_trial_counts(lists)), ["type"], "Numbers of trials", labels)
-    return tables | {"trials": counts}
+    tables["trials"] = _by_group(list(_trial_counts(lists)), ["type"], "Numbers of trials", labels)
+    for name, paper in wanted.items():
+        systems, types = paper["systems"], paper.get("types", list(map(str, TrialType)))
+        figure = paper.get("figure", "eer")
+        own = [replace(s, systems=[x for x in s.systems if x.name in systems]) for s in lists]
+        found = list(_entries([s for s in own if len(s.systems) == len(systems)], figure, False))
+        order = product(systems, types)
+        if entries := [e for column in order for e in found if column == (e["system"], e["type"])]:
+            columns = ["system"] * (len(systems) > 1) + ["type"] * (len(types) > 1) or ["type"]
+            only = [labels.get(names[0], names[0]) for names in (systems, types) if len(names) == 1]
+            own_labels = {**labels, **paper.get("labels", {})}
+            tables[name] = _by_group(
+                entries, columns, ", ".join([titles[figure], *only]), own_labels
+            )
+    return tables
 
 
 def write_tables(folder: Path, tables: Mapping[str, TextTable], dataset: str) -> None:

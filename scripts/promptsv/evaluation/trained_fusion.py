@@ -1,6 +1,6 @@
 """Fusion and calibration by logistic regression, which never scores a speaker that it has met."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from promptsv.data.trials import TrialList
 from promptsv.errors import PromptsvError
 from promptsv.evaluation.blindness import ignored_types
-from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.speakers import Speakers
 from promptsv.learning.calibration import Calibration
+from promptsv.scoring.scores import Scores
 
 FOLDS = 5
 _MOST_OF_A_TYPE = 100_000
@@ -20,11 +21,11 @@ class ScoredList:
     name: str
     trials: TrialList
     speakers: Speakers
-    parts: Sequence[SystemScores]
+    parts: Mapping[str, Scores]
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """[rows, parts]"""
-        return np.column_stack([part.score[rows] for part in self.parts]).astype(np.float64)
+        return np.column_stack([part.score[rows] for part in self.parts.values()]).astype(float)
 
 
 def fuse(development: ScoredList, wanted: ScoredList) -> tuple[np.ndarray, str]:
@@ -58,16 +59,16 @@ def fuse(development: ScoredList, wanted: ScoredList) -> tuple[np.ndarray, str]:
         how = f"cross-validated by speaker in {min(FOLDS, len(shared))} folds"
     else:
         terms = zip(fit.weights, wanted.parts, strict=True)
-        how = "as " + " ".join([f"{fit.offset:.4g}", *(f"{w:+.4g} {p.name}" for w, p in terms)])
+        how = "as " + " ".join([f"{fit.offset:.4g}", *(f"{w:+.4g} {p}" for w, p in terms)])
     return llrs, f"Fitted on {development.name}, {how}."
 
 
 def _classes(development: ScoredList) -> list[np.ndarray]:
     """The targets, then each type of non-target that a part can tell from them."""
-    trials, ignored_by = development.trials, ignored_types(development.trials)
-    ignored = set.intersection(*(set(ignored_by(part)) for part in development.parts))
+    trials, parts = development.trials, development.parts.values()
+    ignored = set.intersection(*(set(ignored_types(trials, part)) for part in parts))
     types = [trials.of_type(kind) for kind in trials.nontarget_types() if kind not in ignored]
-    is_scored = ~np.any([part.rejected for part in development.parts], axis=0)
+    is_scored = ~np.any([part.unscorable for part in parts], axis=0)
     return [np.flatnonzero(members & is_scored) for members in [trials.should_pass(), *types]]
 
 

@@ -1,15 +1,14 @@
 """One trial of a finished run: each system's score, the words, and the audio."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from kaldi_local.features import wav_bytes
 from promptsv.base.unscorable import Unscorable
-from promptsv.data.trials import TrialList, TrialType
+from promptsv.data.trials import TrialList, TrialType, parse_type
 from promptsv.errors import PromptsvError
-from promptsv.evaluation.markup import TextTable, render_page, score_format
+from promptsv.evaluation.markup import TextTable, as_text, render_page, score_format
 from promptsv.evaluation.report.trial_view import RATE
 from promptsv.evaluation.summary import SUMMARIES, ListSummary, SystemSummary
 from promptsv.scoring.scores import Scores
@@ -18,98 +17,84 @@ from promptsv.steps.run_record import RunRecord
 _MOST_LISTED = 20
 
 
-@dataclass(frozen=True)
-class ListResults:
-    record: RunRecord
-    summary: ListSummary
-    trials: TrialList
-
-    def recordings(self, trial: int) -> list[str]:
-        """The test, and then the enrollment."""
-        model, test, _ = self.trials.names(trial)
-        return [test, *self.record.models[model]]
-
-
-def open_list(folder: Path, name: str) -> ListResults:
-    record = RunRecord.load(folder)
-    if name not in record.lists:
-        raise PromptsvError(f"{folder} has no list {name!r}. Use one of {', '.join(record.lists)}.")
+def explain_trial(
+    folder: Path, name: str, line: int | None, model: str | None, test: str | None
+) -> str:
+    """Prints the scores of the list's one trial that has all that is given, and gives its page."""
+    if not (folder / "work/record.json").exists():
+        raise PromptsvError(
+            f"{folder} holds no finished run with audio. Give a dataset's results, DIR/NAME, "
+            "or run the workflow until it has written their report."
+        )
+    record = RunRecord(folder / "work/record.json")
+    if name not in (lists := record.saved["lists"]):
+        raise PromptsvError(f"{folder} has no list {name!r}. Use one of {', '.join(lists)}.")
     record.refuse_changes(name)
-    summary = ListSummary.load(folder / SUMMARIES / f"{name}.json")
-    return ListResults(
-        record, summary, TrialList.load(folder / "work/trials" / name / "trials.npz")
+    trials = TrialList.load(folder / "work/trials" / name / "trials.npz")
+    model, test, prompt = trials.names(trial := _find(trials, line, model, test))
+    record.refuse_changes(name, recordings := [test, *record.saved["models"][model]])
+
+    kind = None if trials.type is None else TrialType(trials.type[trial])
+    caption = f"{name}, line {trials.line(trial)}: model {model}, test {test}"
+    caption += f", prompt “{prompt}”" * bool(prompt) + ("" if kind is None else f", {kind}")
+    header = ["system", "decision", "score", "threshold", "targets below", "non-targets above"]
+    rows = [
+        _row(
+            system,
+            Scores.load(folder / f"work/scores/{name}/{system.name}.npz"),
+            trials,
+            trial,
+            kind,
+        )
+        for system in ListSummary.load(folder / SUMMARIES / f"{name}.json").systems
+    ]
+    print(as_text(table := TextTable(caption, header, rows)), end="")
+    sounds = [wav_bytes(own, RATE) if len(own) else b"" for own in map(record.audio, recordings)]
+    heard = [
+        (id_, record.saved["recordings"][id_], wav)
+        for id_, wav in zip(recordings, sounds, strict=True)
+    ]
+    return render_page(
+        "trial.html", scores=table, view=record.views([test], [prompt])[0], recordings=heard
     )
 
 
-def find_trial(
-    trials: TrialList, line: int | None, model: str | None, utterance: str | None
-) -> int:
-    """The one trial that has all that is given."""
+def _find(trials: TrialList, line: int | None, model: str | None, test: str | None) -> int:
     matches = np.ones(len(trials), bool) if line is None else trials.lines == line
-    for name, names, codes in [
-        (model, trials.models, trials.model),
-        (utterance, trials.utterances, trials.utterance),
-    ]:
+    for name, column in [(model, trials.columns["model"]), (test, trials.columns["utterance"])]:
         if name is not None:
-            matches &= codes == (names.index(name) if name in names else -1)
-    found = np.flatnonzero(matches)
-    if len(found) == 0:
+            matches &= np.equal(column.values, name)[column.codes]
+    if not (found := np.flatnonzero(matches).tolist()):
         span = f"{trials.line(0)} to {trials.line(len(trials) - 1):,}"
         raise PromptsvError(f"The list has no such trial. Its trials are on lines {span}.")
     if len(found) > 1:
-        lines = (
-            f"\n  {trials.line(t)}  {' '.join(trials.names(t))}"
-            for t in found[:_MOST_LISTED].tolist()
-        )
+        lines = (f"\n  {trials.line(t)}  {' '.join(trials.names(t))}" for t in found[:_MOST_LISTED])
         raise PromptsvError(f"{len(found):,} trials match. Give the line of one:{''.join(lines)}")
-    return int(found[0])
+    return found[0]
 
 
-def score_table(results: ListResults, trial: int) -> TextTable:
-    trials = results.trials
-    results.record.refuse_changes(results.summary.name, results.recordings(trial))
-    model, utterance, prompt = trials.names(trial)
-    kind = None if trials.type is None else TrialType(trials.type[trial])
-    caption = f"{results.summary.name}, line {trials.line(trial)}: model {model}, test {utterance}"
-    caption += f", prompt “{prompt}”" * bool(prompt) + ("" if kind is None else f", {kind}")
-    header = ["system", "decision", "score", "threshold", "targets below", "non-targets above"]
-    rows = [_score_row(results, system, trial, kind) for system in results.summary.systems]
-    return TextTable(caption, header, rows)
-
-
-def _score_row(
-    results: ListResults, system: SystemSummary, trial: int, kind: TrialType | None
+def _row(
+    system: SystemSummary, scores: Scores, trials: TrialList, trial: int, kind: TrialType | None
 ) -> list[str]:
     """Non-targets are those of the trial's own type, or for a target those that set the EER."""
-    folder = results.record.folder / "work/scores" / results.summary.name
-    scores = Scores.load(folder / f"{system.name}.npz")
-    score, trials, diagnosis = float(scores.score[trial]), results.trials, system.diagnosis
-    threshold = diagnosis.threshold if diagnosis else system.threshold
+    score, threshold = (
+        float(scores.score[trial]),
+        system.diagnosis.get("threshold", system.threshold),
+    )
     decision, ranks = "-", ["-", "-"]
     if scores.unscorable[trial]:
         decision = f"rejects: {Unscorable(scores.unscorable[trial])}"
     elif threshold is not None:
         decision = "accepts" if score >= threshold else "rejects"
-    if diagnosis and kind is not None:
-        against = diagnosis.type if kind.should_pass else str(kind)
-        others = next(each for each in TrialType if str(each) == against)
+    if system.diagnosis and kind is not None:
+        against = system.diagnosis["type"] if kind.should_pass else str(kind)
         below = np.mean(scores.score[trials.should_pass()] < score)
-        ranks = [f"{below:.1%}", f"{np.mean(scores.score[trials.of_type(others)] > score):.1%}"]
-        if ignored := system.result(against).ignores:
+        above = np.mean(scores.score[trials.type == parse_type(against)] > score)
+        ranks = [f"{below:.1%}", f"{above:.1%}"]
+        if ignored := next(result.ignores for result in system.results if result.type == against):
             decision += f" (ignores the {ignored})"
         elif decision.startswith("accepts") != kind.should_pass:
             decision += " (an error)"
     shown = score_format([score, threshold or 0]).format
     at = "-" if threshold is None else "EER: " * (system.threshold is None) + shown(threshold)
     return [system.name, decision, shown(score), at, *ranks]
-
-
-def explanation_page(results: ListResults, trial: int, scores: TextTable) -> str:
-    record, recordings = results.record, []
-    for name in results.recordings(trial):
-        samples = record.audio(name)
-        recordings.append(
-            (record.recordings[name], wav_bytes(samples, RATE) if len(samples) else b"")
-        )
-    view = record.view("", *results.trials.names(trial)[1:])
-    return render_page("trial.html", scores=scores, view=view, recordings=recordings)

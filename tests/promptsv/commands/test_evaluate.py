@@ -19,7 +19,7 @@ from promptsv.cli import app
 from promptsv.commands.evaluate import evaluate
 from promptsv.data.scores import read_key
 from promptsv.errors import PromptsvError
-from promptsv.evaluation.speaker_map import read_speakers
+from promptsv.evaluation.speakers import read_speakers
 from tests.documented import example
 
 
@@ -172,7 +172,7 @@ def test_a_model_or_a_test_has_the_speaker_of_its_target_trials(study, lines):
     ("lines", "message"),
     [("u0 s0\n", "'u1' has no speaker .59 of 60"), ("u0 a\nu0 b\n", "line 2: 'u0' has 'a'")],
 )
-def test_a_faulty_speaker_map_is_refused(study, lines, message):
+def test_a_faulty_speakers_is_refused(study, lines, message):
     Path("utt2spk").write_text(lines)
     with pytest.raises(PromptsvError, match=message):
         run("promptsv evaluate trials.tsv ours.txt --speakers utt2spk")

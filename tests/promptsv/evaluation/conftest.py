@@ -5,9 +5,9 @@ import pytest
 
 from promptsv.base.unscorable import REJECTING_SCORE, Unscorable
 from promptsv.data.trials import TrialList
-from promptsv.evaluation.metrics import Costs
-from promptsv.evaluation.scored import Speakers, SystemScores
-from promptsv.evaluation.summarise import summarise
+from promptsv.evaluation.speakers import Speakers
+from promptsv.scoring.scores import Scores
+from tests.scored import scores, summary_of
 
 
 @pytest.fixture(scope="session")
@@ -41,19 +41,19 @@ def systems(trials):
     good = (2 * noise + np.array([3, -2, -3, -6])[trials.type]).astype(np.float32)
     unscorable = np.where(trials.utterance == 0, Unscorable.TOO_SHORT, 0).astype(np.int8)
     poor = np.where(unscorable, REJECTING_SCORE, good + 3 * rng.normal(size=len(trials)))
-    return [SystemScores("good", good, threshold=0.5), SystemScores("poor", poor, unscorable)]
+    return {"good": scores(good, threshold=0.5), "poor": Scores(poor, unscorable)}
 
 
 @pytest.fixture(scope="session")
 def summary(trials, systems, speakers):
-    return summarise("clean", trials, systems, Costs(), speakers)
+    return summary_of(trials, speakers, "clean", **systems)
 
 
 @pytest.fixture(scope="session")
 def voice(trials):
     """A system that ignores the prompt."""
     noise = np.random.default_rng(2).normal(size=(12, 240))[trials.model, trials.utterance]
-    return SystemScores("voice", noise + 2 * (trials.type < 2))
+    return scores(noise + 2 * (trials.type < 2))
 
 
 @pytest.fixture(scope="session")
@@ -61,4 +61,4 @@ def many_groups(trials, systems, speakers):
     """14 groups, each with tests of every speaker. One is called `all`."""
     groups = ["all", *(f"g{number}" for number in range(13))]
     grouped = replace(trials, groups=groups, group=trials.utterance % 14)
-    return summarise("many", grouped, systems, Costs(), speakers)
+    return summary_of(grouped, speakers, "many", **systems)

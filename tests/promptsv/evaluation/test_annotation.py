@@ -1,6 +1,6 @@
 from praatio import textgrid
 
-from promptsv.evaluation.annotation import Annotation, Segment, fewest_units, write_annotations
+from promptsv.evaluation.annotation import Segment, fewest_units, write_annotation
 
 
 def test_phones_are_cut_into_the_fewest_units_and_none_spans_a_silence():
@@ -23,7 +23,7 @@ def test_phones_are_cut_into_the_fewest_units_and_none_spans_a_silence():
 
 def test_any_id_and_word_make_a_textgrid_in_the_folder(tmp_path):
     words = [Segment('say "你"', 0.1, 0.5), Segment("b", 0.5, 0.7)]
-    write_annotations(tmp_path, [("../a", Annotation(1.0, words, []))])
+    write_annotation(tmp_path, "../a", 100, words=words, phones=[])
     grid = textgrid.openTextgrid(tmp_path / "..@2Fa.TextGrid", includeEmptyIntervals=True)
     assert [tuple(entry) for entry in grid.getTier("words").entries] == [
         (0, 0.1, ""),

@@ -9,15 +9,9 @@ import pytest
 from promptsv.evaluation.bootstrap import Estimate
 from promptsv.evaluation.latex import as_latex
 from promptsv.evaluation.markup import Cell, TextTable, as_markdown, score_format
-from promptsv.evaluation.metrics import Costs, eer
-from promptsv.evaluation.summarise import summarise
-from promptsv.evaluation.tables import (
-    figure_cell,
-    metrics_tsv,
-    paper_tables,
-    standard_tables,
-    write_tables,
-)
+from promptsv.evaluation.metrics import eer
+from promptsv.evaluation.tables import figure_cell, metrics_tsv, result_tables, write_tables
+from tests.scored import summary_of
 
 TABLE = TextTable(
     "EER (%)", ["list", "system", "eer"], [["[a]_b", r"x|<y>&\z", Cell("1.00", "[0, 2]", True)]]
@@ -66,11 +60,16 @@ def test_a_spreadsheet_runs_no_name_and_the_caveat_is_beside_the_rates(summary, 
 
 def test_a_papers_table_has_groups_down_and_systems_and_types_across(summary, trials, systems):
     wanted = {"mine": PAPER | {"labels": {"target-wrong": "TW"}}, "absent": {"systems": ["x"]}}
-    (table,) = paper_tables([summary], False, wanted, {"m": "Male"}).values()
+    tables = result_tables([summary], {"m": "Male"}, False, wanted)
+    assert "absent" not in tables
+    table = tables["mine"]
     assert table.spans == [("", 1), ("poor", 2), ("good", 2)]
     assert table.header == ["group", *["imposter-correct", "TW"] * 2]
     assert [row[0] for row in table.rows] == ["f", "Male"]
-    men = [[s.score[(trials.type == k) & (trials.group == 1)] for k in range(3)] for s in systems]
+    men = [
+        [s.score[(trials.type == k) & (trials.group == 1)] for k in range(3)]
+        for s in systems.values()
+    ]
     assert table.rows[1][1:] == [
         Cell(f"{eer(men[system][0], men[system][kind]):.2f}", best=system == 0)
         for system in (1, 0)
@@ -79,19 +78,19 @@ def test_a_papers_table_has_groups_down_and_systems_and_types_across(summary, tr
 
 
 def test_trials_are_counted_by_group_and_type(summary, tmp_path):
-    write_tables(tmp_path, standard_tables([summary], False, {}), "data")
+    write_tables(tmp_path, result_tables([summary], {}, False, {}), "data")
     assert "| f | 120 | 120 | 1,320 | 1,320 |" in (tmp_path / "trials.md").read_text()
 
 
 def test_lists_with_different_groups_leave_no_cell_empty(summary, many_groups):
-    table = standard_tables([summary, many_groups], False, {})["eer-by-group"]
+    table = result_tables([summary, many_groups], {}, False, {})["eer-by-group"]
     assert table.header == ["list", "group", "system", *summary.types]
     assert len(table.rows) == 2 * (2 + 14)
     assert all(float(cell.text) >= 0 for row in table.rows for cell in row[3:])
 
 
 def test_a_table_has_no_blank_column_no_copy_and_claims_no_missing_interval(trials, voice):
-    table = standard_tables([summarise("a", trials, [voice], Costs())], False, {})["eer"]
+    table = result_tables([summary_of(trials, voice=voice)], {}, False, {})["eer"]
     assert (table.caption, table.header[2:]) == ("EER in percent", ["imposter-correct"])
 
 
@@ -136,7 +135,7 @@ def test_every_latex_table_compiles_without_a_package_and_fits(summary, many_gro
         replace(many_groups, systems=systems),
     ]
     wanted = {"mine": PAPER, "wide": {"systems": names}}
-    text, log = typeset(standard_tables(lists, False, {}) | paper_tables(lists, False, wanted, {}))
+    text, log = typeset(result_tables(lists, {}, False, wanted))
     assert "Overfull" not in log
     assert "too large" not in log
     assert "(continued)" in text

@@ -5,8 +5,9 @@ import pytest
 
 from promptsv.data.trials import TrialList
 from promptsv.errors import PromptsvError
-from promptsv.evaluation.scored import Speakers, SystemScores
+from promptsv.evaluation.speakers import Speakers
 from promptsv.evaluation.trained_fusion import ScoredList, fuse
+from tests.scored import scores
 
 
 def scored(prefix, seed=0):
@@ -17,14 +18,14 @@ def scored(prefix, seed=0):
     trials = TrialList(names[:20], names, model, test, type=np.where(is_target, 4, 5))
     speaker_of = {name: names[number % 20] for number, name in enumerate(names)}
     noise = np.random.default_rng(seed).normal(size=(2, len(model)))
-    parts = [SystemScores(f"part{d}", noise[d - 1] + d * is_target) for d in (1, 2)]
+    parts = {f"part{d}": scores(noise[d - 1] + d * is_target) for d in (1, 2)}
     return ScoredList(prefix, trials, Speakers.of(trials, speaker_of, speaker_of), parts)
 
 
 def test_other_speakers_get_the_true_likelihood_ratio():
     wanted = scored("eval", 1)
     llrs, how = fuse(scored("dev"), wanted)
-    true = wanted.parts[0].score + 2 * wanted.parts[1].score - 2.5
+    true = wanted.parts["part1"].score + 2 * wanted.parts["part2"].score - 2.5
     assert np.abs(llrs - true).mean() < 0.2
     assert how.startswith("Fitted on dev, as -2.")
 
@@ -32,9 +33,7 @@ def test_other_speakers_get_the_true_likelihood_ratio():
 def test_no_trial_of_a_speaker_bears_on_the_fit_that_scores_them():
     both = scored("dev")
     of_first = (both.speakers.model == 0) | (both.speakers.test == 0)
-    spoilt = [
-        replace(part, score=np.where(of_first, -9 * part.score, part.score)) for part in both.parts
-    ]
+    spoilt = {name: scores(np.where(of_first, -9, 1) * p.score) for name, p in both.parts.items()}
     (before, how), (after, _) = (fuse(d, both) for d in (both, replace(both, parts=spoilt)))
     own = both.speakers.model == 0
     assert np.array_equal(before[own], after[own])
@@ -51,7 +50,7 @@ def test_fitted_trials_are_refused_where_speakers_are_unknown():
 
 def test_wrong_texts_do_not_count_against_parts_that_ignore_the_prompt(trials, speakers):
     noise = np.random.default_rng(0).normal(size=(12, 240))[trials.model, trials.utterance]
-    part = SystemScores("voice", noise + 2 * (trials.type < 2))
-    both = ScoredList("dev", trials, replace(speakers, known=True), [part])
+    part = scores(noise + 2 * (trials.type < 2))
+    both = ScoredList("dev", trials, replace(speakers, known=True), {"voice": part})
     slope = np.polyfit(part.score, fuse(both, both)[0], 1)[0]
     assert slope == pytest.approx(2, abs=0.3)

@@ -20,7 +20,6 @@ from promptsv.base.unscorable import REJECTING_SCORE, Unscorable
 from promptsv.data.trials import TrialList
 from promptsv.errors import InputError, PromptsvError
 from promptsv.evaluation.diagnosis import count_rejections
-from promptsv.evaluation.scored import SystemScores
 from promptsv.lexicon.lexicon import Lexicon
 from promptsv.pipeline.config import load_config
 from promptsv.pipeline.snapshot import stored
@@ -184,10 +183,10 @@ def test_empty_and_missing_lattices_are_rejected_and_counted(lattice_run, tmp_pa
     order = np.argsort(shard.row)
     counts = count_rejections(
         TrialList.load(lattice_run.work / "trials/test/trials.npz"),
-        SystemScores("lattice", scores.score[order], scores.unscorable[order]),
+        scores.select(order),
     )
-    assert {count.reason for count in counts} == {str(Unscorable.NOT_DECODED)}
-    assert sum(count.count for count in counts) == failed.sum()
+    assert {count["reason"] for count in counts} == {str(Unscorable.NOT_DECODED)}
+    assert sum(count["count"] for count in counts) == failed.sum()
 
 
 @pytest.mark.parametrize(

@@ -1,81 +1,76 @@
 """`report.html`: one page a dataset that shows all without another file, and runs no script."""
 
-import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from matplotlib.ticker import MaxNLocator
-
 from promptsv.base.unscorable import REJECTING_SCORE
-from promptsv.evaluation import bootstrap, tables
-from promptsv.evaluation.det import write_det_plots
-from promptsv.evaluation.markup import TextTable, render_page
-from promptsv.evaluation.plots import DetSettings, plan_plots, plan_sweeps
-from promptsv.evaluation.report.headline import caveats, headline, rankings
-from promptsv.evaluation.report.trial_view import TrialView
-from promptsv.evaluation.style import type_style
-from promptsv.evaluation.summary import ALL, SUMMARIES, ListSummary
+from promptsv.evaluation import bootstrap, det, plots, tables
+from promptsv.evaluation.markup import render_page
+from promptsv.evaluation.summary import ALL, IMPOSTERS, ListSummary, SystemSummary
 
 
-@dataclass(frozen=True)
-class Report:
-    """What follows `versions` is known only to a run of the workflow."""
+def rankings(summary: ListSummary) -> dict[str, list[SystemSummary]]:
+    """By type of trial, imposters first: the systems that can tell it from targets, best first.
 
-    dataset: str
-    lists: Sequence[ListSummary]
-    folder: Path  # which holds det/ and tables/
-    settings: DetSettings
-    config: str  # the settings or the command that reproduce the results
-    versions: Mapping[str, str]
-    synthetic: bool = False
-    paper_tables: Mapping[str, TextTable] = field(default_factory=dict)
-    alignments: Sequence[TrialView] = ()
-    coverage: Sequence[TextTable] = ()
-    notes: Sequence[str] = ()  # of the dataset's check
-    left_out: TextTable = field(default_factory=lambda: TextTable("", [], []))
-    stages: TextTable | None = None
-
-    def explain_command(self, name: str, line: int) -> str:
-        ending = ["--"] * name.startswith("-") + [name, str(line)]
-        return shlex.join(["promptsv", "explain", str(self.folder.absolute()), *ending])
+    Of two equal systems, the other types decide.
+    """
+    systems = sorted(summary.systems, key=lambda s: sum(r.eer for r in s.results if r.figures))
+    return {
+        kind: sorted(able, key=lambda system: round(system.telling[kind].eer, 9))
+        for kind in sorted(summary.types, key=lambda kind: kind != IMPOSTERS)
+        if (able := [system for system in systems if kind in system.telling])
+    }
 
 
-def render_report(report: Report) -> str:
-    lists, settings = report.lists, report.settings
+def ranked(lists: Sequence[ListSummary]) -> Iterator[ListSummary]:
+    """Those that have figures, with their systems in the order of their first ranking."""
+    for summary in lists:
+        for kind, best in list(rankings(summary).items())[:1]:
+            yield replace(
+                summary, systems=best + [s for s in summary.systems if kind not in s.telling]
+            )
+
+
+def caveats(lists: Sequence[ListSummary], labels: Mapping[str, str]) -> list[str]:
+    """Each sentence once, after the systems that it is about, and the lists if not all."""
+    places: dict[str, list[tuple[str, str]]] = {}
+    for name, system in ((summary.name, system) for summary in lists for system in summary.systems):
+        for sentence in filter(None, re.split(r"(?<=\.) ", system.caveat)):
+            places.setdefault(sentence, []).append((system.name, name))
+    about: dict[str, str] = {}
+    for sentence, own in places.items():
+        systems, names = ({labels.get(n, n): n for n in each} for each in zip(*own, strict=True))
+        subject = ", ".join(systems) + f" on {', '.join(names)}" * (len(names) < len(lists))
+        about[subject] = f"{about.get(subject, f'{subject}:')} {sentence}"
+    return list(about.values())
+
+
+def render_report(
+    lists: Sequence[ListSummary], settings: plots.DetSettings, pictures: Path, **content: object
+) -> str:
+    """`pictures` holds the plots. `content` gives the `dataset`'s name, whether it is `synthetic`,
+    its `tables`, the `versions` and the `config` that made it, and what only a `run` knows.
+    """
     return render_page(
         "report.html",
-        report=report,
-        label=settings.label,
-        headline=headline(lists),
+        **{"synthetic": False, "run": {}} | content,
+        lists=lists,
+        ranked=list(ranked(lists)),
         rankings=rankings,
-        drawn=list(filter(rankings, lists)),
-        caveats=caveats(lists, settings.label),
-        bootstrap=bootstrap,
-        plots=partial(plan_plots, settings=settings),
-        sweeps=[stem for summary in lists for stem in plan_sweeps(summary, settings)],
-        picture=lambda stem: (report.folder / f"det/{stem}.png").read_bytes(),
-        figure_table=partial(tables.figure_table, figure="eer", labels=settings.labels),
+        caveats=caveats(lists, settings.labels),
+        settings=settings,
+        label=settings.label,
+        plots=partial(plots.plan_plots, settings=settings),
+        sweeps=[stem for summary in lists for stem in plots.plan_sweeps(summary, settings)],
+        picture=lambda stem: (pictures / f"{stem}.png").read_bytes(),
+        eer_table=partial(tables.figure_table, figure="eer", labels=settings.labels),
         figure_cell=tables.figure_cell,
-        table_files=tables.standard_tables(lists, report.synthetic, settings.labels),
-        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values,
-        type_style=type_style,
+        ticks=det.round_ticks,
+        type_style=plots.type_style,
+        bootstrap=bootstrap,
         ALL=ALL,
-        CONFIDENCE=f"{bootstrap.CONFIDENCE:.0%}",
         REJECTING_SCORE=REJECTING_SCORE,
     )
-
-
-def write_results(
-    out: Path, summary: ListSummary, look: DetSettings, command: str, versions: Mapping[str, str]
-) -> None:
-    """All that a run of the workflow makes of scores, for one list outside of it."""
-    (out / SUMMARIES).mkdir(parents=True)
-    summary.save(out / SUMMARIES / f"{summary.name}.json")
-    (out / "metrics.tsv").write_text(tables.metrics_tsv([summary]), encoding="utf-8")
-    standard = tables.standard_tables([summary], False, look.labels)
-    tables.write_tables(out / "tables", standard, summary.name)
-    write_det_plots(out / "det", [summary], look)
-    report = Report(summary.name, [summary], out, look, command, versions)
-    (out / "report.html").write_text(render_report(report), encoding="utf-8")

@@ -1,14 +1,42 @@
-"""Who speaks in the trials of a key, and to which group they belong, from two-column files."""
+"""Who speaks in each trial and to which group they belong, from a dataset or two-column files."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from promptsv.data.problems import refuse
 from promptsv.data.tables import Layout, find_header, first_columns, read_columns
 from promptsv.data.trials import TrialList, TrialType
-from promptsv.evaluation.scored import Speakers
+
+
+@dataclass(frozen=True)
+class Speakers:
+    """For each trial, the speakers of its model and of its test, as positions in `names`.
+
+    `known` is false if a model had to stand in for its speaker.
+    """
+
+    names: list[str]
+    model: np.ndarray
+    test: np.ndarray
+    known: bool
+
+    @classmethod
+    def of(
+        cls, trials: TrialList, of_model: Mapping[str, str] = {}, of_test: Mapping[str, str] = {}
+    ) -> Self:
+        """Where the speaker is unknown, a model counts as one and a test goes with its model."""
+        enrolled = [of_model.get(model, model) for model in trials.models]
+        tested = [of_test.get(test, "") for test in trials.utterances]
+        names = sorted({*enrolled, *filter(None, tested)})
+        position = {name: index for index, name in enumerate(names)}
+        model = np.array([position[name] for name in enrolled], np.int32)[trials.model]
+        test = np.array([position.get(name, -1) for name in tested], np.int32)[trials.utterance]
+        known = all(name in of_model for name in trials.models)
+        return cls(names, model, np.where(test < 0, model, test), known)
 
 
 def read_speakers(path: Path, trials: TrialList) -> Speakers:
