@@ -1,20 +1,24 @@
 """Everything that can be found wrong with a dataset before any training."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from promptsv.base import limits
 from promptsv.data import dataset
-from promptsv.data.check_trials import TrialCheck
 from promptsv.data.dataset import Utterance
 from promptsv.data.lexicon_choice import choose_lexicon
 from promptsv.data.problems import Problems, capped, firsts, refuse
+from promptsv.data.spreadsheets import changed_cells, loosely
 from promptsv.data.survey import AudioSurvey
+from promptsv.data.trials import TrialList, TrialType, read_trials
 from promptsv.errors import InputError, Problem, PromptsvError
 from promptsv.lexicon.lexicon import Lexicon
 
+_TARGETS = (TrialType.TARGET_CORRECT, TrialType.TARGET_WRONG, TrialType.TARGET)
 _MOST_UNKNOWN = 0.05  # of the transcripts; more point to a wrong lexicon, and not to stray words
 
 
@@ -70,6 +74,7 @@ class _Check:
         has_segments = any(u.clip.is_segment for u in (*self.training, *listed))
         self.audio = AudioSurvey(threads, has_segments)
         self.lexicon: Lexicon | None = None
+        self.phones: set[str] = set()  # that the background says
 
     def _known(self, ids: Iterable[str]) -> list[Utterance]:
         return [self.listed[name] for name in ids if name in self.listed]
@@ -144,6 +149,9 @@ class _Check:
                 remedy = "Add it, or leave this corpus out of the background"
                 self.problems.add(data_dir / "text", None, what, remedy)
         if lexicon := self.lexicon:
+            words = set().union(*map(lexicon.words, {u.text or "" for u in self.training}))
+            ways = (way for word in words for way in lexicon.entries.get(word, ()))
+            self.phones = set(" ".join(ways).split())
             for data_dir, said in [*self.background.items(), (self.folder / "eval", self.enrolled)]:
                 self._check_words(data_dir / "text", said, lexicon)
 
@@ -166,21 +174,83 @@ class _Check:
             if not (files := list(dataset.trial_lists(self.folder).values())):
                 remedy = "Add trials/LIST.tsv with the columns model, utterance, prompt and type"
                 refuse(self.folder, None, "there is no trial list", remedy)
-        lexicon, texts = self.lexicon, {u.text for u in self.training if u.text}
-        trained = {w for text in texts for w in lexicon.words(text)} if lexicon else set()
         for path in files:
             with self.problems.gathering(path):
-                check = TrialCheck(path, self.problems, self.notes)
-                self.audio.add(tests := self._known(check.trials.utterances))
+                trials = read_trials(path)
+                self.audio.add(tests := self._known(trials.utterances))
                 tested.update(tests)
                 if self.ids_known and self.models:
-                    check.names(self.models, self.listed)
-                    check.repeats()
-                    check.types(self.models, self.listed)
-                    check.leaks(self.models, self.audio.shared(self.enrolled, tests))
-                if lexicon:
-                    check.prompts(lexicon, trained)
+                    for check in (self._names, self._repeats, self._types, self._leaks):
+                        check(path, trials)
+                if self.lexicon:
+                    self._prompts(path, trials.first_lines("prompt"), self.lexicon)
         self._listen(self.folder / "eval", tested, "Its trials get the rejecting score")
+
+    def _names(self, path: Path, trials: TrialList) -> None:
+        for kind, known in (("model", self.models), ("utterance", self.listed)):
+            remedy = "Use a model of enrollments" if kind == "model" else "Use an id of eval/"
+            unknown = set(trials.columns[kind].values).difference(known)
+            for name, line in trials.first_lines(kind).items() if unknown else ():
+                if name in unknown:
+                    self.problems.add(path, line, f"the {kind} {name!r} is unknown", remedy)
+        spellings: dict[str, str] = {}
+        for group, line in trials.first_lines("group").items():
+            if (spelling := spellings.setdefault(loosely(group), group)) != group:
+                what = f"the group {group!r} is written {spelling!r} elsewhere"
+                self.notes.add(path, line, what, "They are reported apart")
+
+    def _repeats(self, path: Path, trials: TrialList) -> None:
+        keys, lines = trials.pair_keys(), np.asarray(trials.lines)
+        keys = keys if trials.prompt is None else keys * len(trials.prompts or ()) + trials.prompt
+        order = np.argsort(keys, kind="stable")
+        same = np.flatnonzero(np.diff(keys[order]) == 0)
+        earlier, later, what = order[same], order[same + 1], "the trial repeats an earlier one"
+        self.notes.add_shared(path, lines[later], what, "It is scored and counted each time")
+        if trials.type is not None:
+            differing = lines[later[trials.type[later] != trials.type[earlier]]]
+            self.problems.add_shared(path, differing, f"{what} with another type", "Remove one")
+
+    def _types(self, path: Path, trials: TrialList) -> None:
+        if trials.type is None:
+            return
+        claimed = [own[0].speaker if (own := self.models.get(m)) else None for m in trials.models]
+        heard = [self.listed[u].speaker if u in self.listed else None for u in trials.utterances]
+        numbers = {speaker: n if speaker else 0 for n, speaker in enumerate({*claimed, *heard}, 1)}
+        one = np.array([numbers[speaker] for speaker in claimed], np.int32)[trials.model]
+        other = np.array([numbers[speaker] for speaker in heard], np.int32)[trials.utterance]
+        is_target = np.array([kind in _TARGETS for kind in TrialType])[trials.type]
+        lines = np.asarray(trials.lines)[(one > 0) & (other > 0) & ((one == other) != is_target)]
+        effect = "The type is used: correct whichever is wrong"
+        self.notes.add_shared(path, lines, "the trial's type disagrees with eval/utt2spk", effect)
+
+    def _leaks(self, path: Path, trials: TrialList) -> None:
+        """Tests whose audio is in the enrollment of their model."""
+        enrolling, codes = defaultdict(list), {u: code for code, u in enumerate(trials.utterances)}
+        for code, model in enumerate(trials.models):
+            for utterance in self.models.get(model, ()):
+                enrolling[utterance].append(code * len(codes))
+        shared = self.audio.shared(enrolling, self._known(codes))
+        twins = {key + codes[test.id]: u.id for u, test in shared for key in enrolling[u]}
+        if twins and len(rows := np.flatnonzero(np.isin(pairs := trials.pair_keys(), [*twins]))):
+            (model, test, _), twin = trials.names(rows[0]), twins[pairs[rows[0]]]
+            what = f"the test recording {test!r} is also in the enrollment of {model!r}"
+            what += f", as {twin!r} holds its audio" * (twin != test)
+            remedy = "Remove the trial, or enroll from other recordings"
+            self.problems.add_shared(path, np.asarray(trials.lines)[rows], what, remedy)
+
+    def _prompts(self, path: Path, lines: dict[str, int], lexicon: Lexicon) -> None:
+        faults = (Problem(path, n, *f) for text, n in lines.items() for f in lexicon.faults(text))
+        if found := changed_cells(path, lines, are_texts=True) or firsts(faults):
+            self.problems += found
+            return
+        words = {word: lines[text] for text in reversed(lines) for word in lexicon.words(text)}
+        untrained = Problems()
+        for word in sorted(words, key=words.__getitem__):
+            if unheard := {p for way in lexicon.pronunciations(word) for p in way} - self.phones:
+                what = f"{word!r} has the phone {min(unheard)!r}, which the background never says"
+                remedy = "Such a phone is barely checked: add background speech that holds it"
+                untrained.add(path, words[word], what, remedy)
+        self.notes += capped(untrained)
 
     def sides_apart(self) -> None:
         """Speakers or audio that are both learned from and tested would make results too good."""

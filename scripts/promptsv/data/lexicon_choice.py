@@ -36,18 +36,17 @@ def choose_lexicon(
     counts = _whole_word_counts(texts)
     if not counts:
         raise PromptsvError("The background has no transcripts. Write them in background/text.")
-    if units == "words" or (units == "auto" and len(counts) <= _SMALL_VOCABULARY):
-        return _whole_words(counts)
-    for language, knows in (("mandarin", is_chinese), ("english", english.is_listed)):
-        if _mostly(knows, counts):
-            return _from_language(language, counts, texts, keep_stress)
-    if units == "auto" and min(counts.values()) >= _EXAMPLES_A_WORD:
-        return _whole_words(counts)
-    raise PromptsvError(
-        f"The background's {len(counts):,} different words are neither English nor Chinese. "
-        "Supply lexicon.txt, with a word and its phones on each line, or set `units: words` "
-        "if every word is said many times."
-    )
+    if units == "phones" or (units == "auto" and len(counts) > _SMALL_VOCABULARY):
+        for language, knows in (("mandarin", is_chinese), ("english", english.listed)):
+            if _mostly(knows, counts):
+                return _from_language(language, counts, texts, keep_stress)
+        if units == "phones" or min(counts.values()) < _EXAMPLES_A_WORD:
+            raise PromptsvError(
+                f"The background's {len(counts):,} different words are neither English nor Chinese"
+                ". Supply lexicon.txt, with a word and its phones on each line, or set "
+                "`units: words` if every word is said many times."
+            )
+    return Lexicon("words", tuple(sorted(counts)), {word: [word] for word in counts})
 
 
 def surely_phones(lexicon_file: Path | None, background_texts: Iterable[str], units: str) -> bool:
@@ -71,7 +70,7 @@ def has_tones(lexicon_file: Path | None, background_texts: Collection[str], unit
     return (units == "phones" or len(counts) > _SMALL_VOCABULARY) and _mostly(is_chinese, counts)
 
 
-def _mostly(knows: Callable[[str], bool], counts: Counter[str]) -> bool:
+def _mostly(knows: Callable[[str], object], counts: Counter[str]) -> bool:
     return sum(n for word, n in counts.items() if knows(word)) >= _LANGUAGE_SHARE * counts.total()
 
 
@@ -83,10 +82,6 @@ def _whole_word_counts(texts: Counter[str]) -> Counter[str]:
                 counts[word] += times
     del counts[UNKNOWN_MARK]
     return counts
-
-
-def _whole_words(words: Iterable[str]) -> Lexicon:
-    return Lexicon("words", tuple(sorted(words)), {word: [word] for word in words})
 
 
 def _from_language(
@@ -108,10 +103,6 @@ def _from_file(path: Path, keep_stress: bool) -> Lexicon:
     ways: dict[str, list[list[str]]] = {}
     for words, phones in listed:
         ways.setdefault(compound(words), []).append(phones)
-    return Lexicon(
-        source="file",
-        phones=tuple(sorted(distinct([[phone] for phone in inventory], drops_stress))),
-        entries={word: distinct(sorted(ways[word]), drops_stress) for word in sorted(ways)},
-        drops_stress=drops_stress,
-        longest_entry=max(len(words) for words, _ in listed),
-    )
+    used = tuple(sorted(distinct([[phone] for phone in inventory], drops_stress)))
+    entries = {word: distinct(sorted(ways[word]), drops_stress) for word in sorted(ways)}
+    return Lexicon("file", used, entries, drops_stress, max(len(words) for words, _ in listed))

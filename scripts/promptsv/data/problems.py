@@ -18,7 +18,7 @@ class Problems(list[Problem]):
         """One problem for a fault that any number of lines share, if there are any."""
         if (more := len(lines) - 1) >= 0:
             others = f" (also on {more:,} more line{'s' * (more > 1)})" if more else ""
-            self.add(file, int(lines[0]), what + others, remedy)
+            self.add(file, int(min(lines)), what + others, remedy)
 
     @contextmanager
     def gathering(self, file: Path) -> Iterator[None]:

@@ -72,6 +72,10 @@ class TrialList:
         """The line of the list's file that holds this trial."""
         return int(trial) + 2 if self.lines is None else int(self.lines[trial])
 
+    def first_lines(self, heading: str) -> dict[str, int]:
+        column = self.columns.get(heading)
+        return column.first_lines(np.asarray(self.lines)) if column else {}
+
     def names(self, trial: int) -> tuple[str, str, str]:
         """A trial's model, utterance and prompt, which is empty in a list without prompts."""
         prompt = "" if self.prompt is None else (self.prompts or [])[self.prompt[trial]]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
@@ -23,15 +23,6 @@ def are_tonal(phones: Iterable[str]) -> bool:
     return len({phone[-1] for phone in phones if _TONAL.search(phone)}) > len("012")
 
 
-def vowels_among(phones: Sequence[str]) -> set[str]:
-    """The phones with a tone or stress number, or in a set without those, with a vowel's letter."""
-    tonal = set(filter(_TONAL.search, phones))
-    if len(tonal) >= _TONAL_SHARE * len(phones):
-        return tonal
-    plain = {p: unicodedata.normalize("NFD", p.lower()).lstrip(_STRESS_MARKS) for p in phones}
-    return {phone for phone, name in plain.items() if name.startswith(tuple(_VOWEL_LETTERS))}
-
-
 @dataclass(frozen=True)
 class Splitter:
     """Cuts pronunciations into units of one kind: `words`, `syllables` or `phones`."""
@@ -41,7 +32,12 @@ class Splitter:
 
     @cached_property
     def _vowels(self) -> set[str]:
-        return vowels_among(self.lexicon.phones)
+        """The phones with a tone or stress number, or failing those, with a vowel's letter."""
+        phones = self.lexicon.phones
+        if len(tonal := set(filter(_TONAL.search, phones))) >= _TONAL_SHARE * len(phones):
+            return tonal
+        plain = {p: unicodedata.normalize("NFD", p.lower()).lstrip(_STRESS_MARKS) for p in phones}
+        return {phone for phone, name in plain.items() if name.startswith(tuple(_VOWEL_LETTERS))}
 
     @cached_property
     def _onsets(self) -> set[Unit]:
