@@ -8,7 +8,6 @@ import re
 import struct
 import subprocess
 import tempfile
-import threading
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -24,14 +23,7 @@ from promptsv.base import limits
 _RAW_SUFFIXES, _RAW_RATE = (".pcm", ".raw"), 16_000
 _WAV_FORMAT, _INTEGERS, _EXTENSIBLE = struct.Struct("<HHI4xHH8xH"), 1, 0xFFFE
 _MAPPED_BYTES = 2 << 20  # of a larger file, only what is used is read
-# Segments of one recording come together, or alternate between the sides of a conversation.
-_KEPT_RECORDINGS = 4
 _whole_files: set[object] = set()  # versions known not to be joined: finding that reads them all
-
-
-class _Recent(threading.local):
-    def __init__(self) -> None:
-        self.track = lru_cache(_KEPT_RECORDINGS)(_track_that_can_seek)
 
 
 def track_of(clip: Clip) -> Track:
@@ -39,7 +31,7 @@ def track_of(clip: Clip) -> Track:
         with suppress(OSError, ValueError):  # reading the file says what is wrong with it
             status = clip.path and Path(clip.path).stat()
             version = status and (clip.path, status.st_size, status.st_mtime_ns)
-            return _recent.track(clip.whole, version)
+            return _track_that_can_seek(clip.whole, version)
     return track_in(clip, bytes_of(clip))
 
 
@@ -82,6 +74,7 @@ def plain_track(data: memoryview, path: str | None) -> Track | None:
     return array_track(np.ndarray((len(data) // 2 // channels, channels), "<i2", data), rate)
 
 
+@lru_cache(8)  # segments of a recording come together, in each of a few threads
 def _track_that_can_seek(clip: Clip, version: object) -> Track:
     """In place, or else decoded into a temporary file."""
     track, dtype = track_in(clip, bytes_of(clip), version), np.dtype("f")
@@ -96,9 +89,6 @@ def _track_that_can_seek(clip: Clip, version: object) -> Track:
                 raise AudioError(what, "Convert it to FLAC or WAV, or cut it into pieces")
         samples = np.frombuffer(contents(str(clip), file), dtype).reshape(-1, track.channels)
     return array_track(samples, track.rate, track.recorded_rate)
-
-
-_recent = _Recent()
 
 
 def source_digest(clip: Clip) -> str:

@@ -6,7 +6,7 @@ test speakers, and the imposters are all who are neither targets nor background.
 
 import random
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from pathlib import Path
@@ -18,8 +18,8 @@ from promptsv.corpora.locating import INCOMPLETE, files_by_stem, find_file, find
 from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, by_speaker, excerpt, write_protocol
 from promptsv.corpora.texts import pronounceable
 from promptsv.corpora.writing import report_left_out
-from promptsv.data.dataset import GENDERS, Utterance
-from promptsv.errors import PromptsvError
+from promptsv.data.dataset import Utterance
+from promptsv.data.problems import refuse
 
 _RESOURCE = "https://www.openslr.org/resources/33"
 
@@ -44,38 +44,34 @@ def archives(_options: Options) -> dict[str, str]:
 
 
 def prepare(source: Path, out: Path, options: Options) -> None:
-    root = find_root(source, "transcript", "AISHELL-1")
-    genders = _read_resources(source, root, out)
+    root, genders = find_root(source, "transcript", "AISHELL-1"), {}
+    pattern = "resource_aishell/lexicon.txt"  # of a separate, optional download
+    for lexicon in [*root.parent.glob(pattern), *source.glob(f"*/{pattern}")][:1]:
+        shutil.copyfile(lexicon, out / "lexicon.txt")
+        if (listing := lexicon.with_name("speaker.info")).exists():
+            genders = {f"S{n.lstrip('S')}": g.lower() for n, g in values_by_id(listing).items()}
     train, dev, test = _read_splits(root, out)
     background = [u for s in sorted(train)[: options.background_speakers] for u in train.pop(s)]
     imposters = [u for own in (*train.values(), *dev.values()) for u in own]
 
-    rng = random.Random(options.seed)
+    def middles(utterances: Iterable[Utterance], count: int) -> list[Utterance]:
+        seconds = options.test_seconds
+        starts = ((u, round((duration(u.clip) - seconds) / 2, 2)) for u in utterances)
+        return list(islice((excerpt(u, at, seconds) for u, at in starts if at >= 0), count))
+
+    rng, imposter_tests, models = random.Random(options.seed), {}, []
     rng.shuffle(imposters)
-    imposter_tests = {}
-    for gender in {genders.get(speaker) for speaker in test}:
-        alike = [u for u in imposters if genders.get(str(u.speaker)) == gender]
-        imposter_tests[gender] = list(islice(_excerpts(alike, options), options.imposter_trials))
-    models = []
+    for gender in {genders.get(speaker, "") for speaker in test}:
+        alike = (u for u in imposters if genders.get(str(u.speaker), "") == gender)
+        imposter_tests[gender] = middles(alike, options.imposter_trials)
     for speaker, own in sorted(test.items()):
-        enrollment = _first_seconds(own, options.enrollment_seconds)
-        rest = rng.sample(own[len(enrollment) :], len(own) - len(enrollment))
-        tests = list(islice(_excerpts(rest, options), options.target_trials))
-        gender = genders.get(speaker)
-        group = GROUP_OF_GENDER.get(gender or "")
-        models.append(Model(speaker, enrollment, tests + imposter_tests[gender], group))
+        totals = enumerate(accumulate(duration(u.clip) for u in own), 1)
+        if not (count := next((n for n, held in totals if held >= options.enrollment_seconds), 0)):
+            refuse(root, None, f"{speaker} says too little to enroll", "Lower enrollment_seconds")
+        tests = middles(rng.sample(own[count:], len(own) - count), options.target_trials)
+        tests += imposter_tests[gender := genders.get(speaker, "")]
+        models.append(Model(speaker, own[:count], tests, GROUP_OF_GENDER.get(gender)))
     write_protocol(out, background, {"test": (models, {})}, genders)
-
-
-def _read_resources(source: Path, root: Path, out: Path) -> dict[str, str]:
-    """Copy the lexicon of the separate, optional download, and give its speakers' genders."""
-    pattern = "resource_aishell/lexicon.txt"
-    for lexicon in [*root.parent.glob(pattern), *source.glob(f"*/{pattern}")][:1]:
-        shutil.copyfile(lexicon, out / "lexicon.txt")
-        if (listing := lexicon.with_name("speaker.info")).exists():
-            listed = {n: GENDERS.get(gender.lower()) for n, gender in values_by_id(listing).items()}
-            return {f"S{n.removeprefix('S')}": gender for n, gender in listed.items() if gender}
-    return {}
 
 
 def _read_splits(root: Path, out: Path) -> list[dict[str, list[Utterance]]]:
@@ -93,24 +89,9 @@ def _read_splits(root: Path, out: Path) -> list[dict[str, list[Utterance]]]:
     for name in sorted(audio.keys() & texts.keys()):
         split, speaker = audio[name].split("/")[-3:-1]
         if split not in splits:
-            raise PromptsvError(f"{audio[name]} is misplaced. Keep it in train, dev or test.")
+            refuse(Path(audio[name]), None, "it is misplaced", "Keep it in train, dev or test")
         splits[split].append(Utterance(name, Clip(audio[name]), speaker, texts[name]))
     if not splits["test"]:
-        raise PromptsvError(f"{root / 'wav'} has no test speakers. {INCOMPLETE}.")
+        refuse(root / "wav", None, "it has no test speakers", INCOMPLETE)
     kept = set(pronounceable([u for own in splits.values() for u in own], out))
     return [by_speaker(u for u in own if u in kept) for own in splits.values()]
-
-
-def _first_seconds(own: Sequence[Utterance], seconds: int) -> Sequence[Utterance]:
-    """The fewest recordings that last as long."""
-    for count, total in enumerate(accumulate(duration(u.clip) for u in own), 1):
-        if total >= seconds:
-            return own[:count]
-    raise PromptsvError(f"{own[0].speaker} speaks for {total:.0f} s. Lower enrollment_seconds.")
-
-
-def _excerpts(utterances: Sequence[Utterance], options: Options) -> Iterator[Utterance]:
-    """The middle of each recording that is long enough."""
-    for utterance in utterances:
-        if (start := round((duration(utterance.clip) - options.test_seconds) / 2, 2)) >= 0:
-            yield excerpt(utterance, start, options.test_seconds)

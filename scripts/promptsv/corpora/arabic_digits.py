@@ -48,8 +48,7 @@ def prepare(source: Path, out: Path, options: Options) -> None:
         for name, path in files_by_stem(root / digit, ["wav", "flac"]).items()
         if (match := re.fullmatch(r"\d*(\d\d)_NO_(\d+)", name))
     }
-    speakers = sorted({speaker for speaker, _, _ in clips})
-    if len(speakers) < 2:
+    if len(speakers := sorted({speaker for speaker, _, _ in clips})) < 2:
         refuse(root, None, "fewer than two speakers were found", INCOMPLETE)
     for speaker, take, digit in sorted({*product(speakers, _TAKES, DIGIT_NAMES)} - {*clips}):
         what = f"take {take + 1} of {digit!r} by speaker {speaker} is absent"

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, write_protocol
-from promptsv.corpora.synthesis import make_voice, synthesise
+from promptsv.corpora.synthesis import synthesise
 from promptsv.corpora.writing import store_audio, stored_utterance
 from promptsv.data.dataset import SYNTHETIC_MARKER, Utterance
 from promptsv.errors import PromptsvError
@@ -48,8 +48,8 @@ def write_demo(out: Path, size: Options, training_text: TextSource, test_text: T
     """Every model meets each test of its gender, with the right prompt and with a wrong one."""
     rng = random.Random(size.seed)
     numbers = range(size.background_speakers + size.speakers)
-    voices = {f"s{number:02}": make_voice(number + 2000 * size.seed) for number in numbers}
-    genders = {speaker: voice.gender for speaker, voice in voices.items()}
+    voices = {f"s{number:02}": number + 2000 * size.seed for number in numbers}
+    genders = {speaker: "mf"[voice % 2] for speaker, voice in voices.items()}
 
     def script(speaker: str, kind: str, count: int, text: TextSource) -> list[Utterance]:
         return [stored_utterance(f"{speaker}-{kind}{n}", speaker, text(rng)) for n in range(count)]

@@ -29,6 +29,8 @@ _MD5 = {  # as OpenSLR publishes them
     "test-clean": "32fa31d27d2e1cad72775fee3f4849a9",
     "test-other": "fb5a50374b501bb3bac4815ee91d3135",
 }
+_Training = Literal["train-clean-5", "train-clean-100", "train-clean-360", "train-other-500"]
+_Evaluation = Literal["test-clean", "dev-clean", "test-other", "dev-other"]
 _ENROLLMENT_SECONDS, _ENROLLMENT_SENTENCES = (6, 11), 3
 _TEST_SECONDS, _TESTS_A_CHAPTER = (2, 5.5), 12
 _SIMILAR_TEXTS = 40
@@ -38,22 +40,15 @@ _EARLIER_DRAWS = 3739
 
 @dataclass(frozen=True)
 class Options:
-    subset: Literal["test-clean", "dev-clean", "test-other", "dev-other", "background"] = (
-        "test-clean"
-    )
-    background: Literal[
-        "train-clean-5", "train-clean-100", "train-clean-360", "train-other-500"
-    ] = "train-clean-5"
+    subset: Literal[_Evaluation, "background"] = "test-clean"
+    background: _Training = "train-clean-5"
     background_recordings: int = 16  # the first of each reader; 0 for all
 
 
 def archives(options: Options) -> dict[str, str]:
-    resources = "https://www.openslr.org/resources"
-    return {
-        f"{resources}/{31 if part == 'train-clean-5' else 12}/{part}.tar.gz": md5
-        for part, md5 in _MD5.items()
-        if part in (options.background, options.subset)
-    }
+    parts = (part for part in _MD5 if part in (options.background, options.subset))
+    address = "https://www.openslr.org/resources/{}/{}.tar.gz"
+    return {address.format(31 if p == "train-clean-5" else 12, p): _MD5[p] for p in parts}
 
 
 def prepare(source: Path, out: Path, options: Options) -> None:
@@ -88,10 +83,6 @@ def _read_part(source: Path, part: str) -> tuple[list[Utterance], dict[str, str]
     return utterances, {"L" + row[0].strip(): row[1].strip().lower() for row in rows if row[1:]}
 
 
-def _chapter(utterance: Utterance) -> str:
-    return utterance.id.split("-")[1]
-
-
 def _models_and_tests(
     evaluation: Sequence[Utterance], genders: Mapping[str, str]
 ) -> tuple[list[Model], list[Utterance]]:
@@ -100,13 +91,14 @@ def _models_and_tests(
 
     def by_chapter(least: float, most: float) -> dict[tuple[str, str], list[Utterance]]:
         chosen = (u for u in seconds if least <= seconds[u] <= most)
-        return grouped(chosen, lambda u: (str(u.speaker), _chapter(u)))
+        return grouped(chosen, lambda u: (str(u.speaker), u.id.split("-")[1]))
 
     tests = [u for own in by_chapter(*_TEST_SECONDS).values() for u in own[:_TESTS_A_CHAPTER]]
     models = []
     for (reader, chapter), own in by_chapter(*_ENROLLMENT_SECONDS).items():
         gender = genders.get(reader)
-        met = [u for u in tests if genders.get(str(u.speaker)) == gender and _chapter(u) != chapter]
+        alike = (u for u in tests if genders.get(str(u.speaker)) == gender)
+        met = [u for u in alike if u.id.split("-")[1] != chapter]
         if len(own) >= _ENROLLMENT_SENTENCES and any(u.speaker == reader for u in met):
             models.append(Model(f"{reader}_{chapter}", own[:_ENROLLMENT_SENTENCES], met, gender))
     return models, tests
@@ -116,10 +108,8 @@ def _other_sentences(tests: Sequence[Utterance]) -> WrongPrompts:
     """Two wrong prompts for each test, about as long as what it says."""
     rng = random.Random(1)
     rng.getrandbits(32 * _EARLIER_DRAWS)
-    texts = {str(u.text) for u in tests}
-
-    def about_as_long(text: str) -> list[str]:
-        others = sorted(texts - {text}, key=lambda other: (abs(len(other) - len(text)), other))
-        return rng.sample(others[:_SIMILAR_TEXTS], min(2, len(others)))
-
-    return {u.id: about_as_long(str(u.text)) for u in tests}
+    texts, prompts = {str(u.text) for u in tests}, {}
+    for name, said in ((u.id, str(u.text)) for u in tests):
+        others = sorted(texts - {said}, key=lambda other: (abs(len(other) - len(said)), other))
+        prompts[name] = rng.sample(others[:_SIMILAR_TEXTS], min(2, len(others)))
+    return prompts

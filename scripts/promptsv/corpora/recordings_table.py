@@ -117,7 +117,7 @@ def checked_as_table(
 
 
 def _traced(findings: list[Problem], dataset: Path, table: Path) -> list[Problem]:
-    utterances = read_recordings(table).utterances
+    utterances = read_recordings(table).utterances if findings else []
     by_id = {u.id: u.clip_line for u in utterances}
     by_text = {u.text: u.clip_line for u in reversed(utterances)}
     lines_of = cache(lambda file: file.read_text(encoding="utf-8").split("\n"))

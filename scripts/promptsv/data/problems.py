@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from promptsv.errors import InputError, Problem, PromptsvError
 
 _MOST_OF_A_KIND = 10
@@ -18,7 +20,7 @@ class Problems(list[Problem]):
         """One problem for a fault that any number of lines share, if there are any."""
         if (more := len(lines) - 1) >= 0:
             others = f" (also on {more:,} more line{'s' * (more > 1)})" if more else ""
-            self.add(file, int(min(lines)), what + others, remedy)
+            self.add(file, int(np.min(lines)), what + others, remedy)
 
     @contextmanager
     def gathering(self, file: Path) -> Iterator[None]:
