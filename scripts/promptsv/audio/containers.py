@@ -12,7 +12,7 @@ from collections.abc import Callable
 from promptsv.audio.errors import AudioError, cut_short
 from promptsv.base import limits
 
-_WAV = rb"(?:RIF[FX]|RF64|BW64).{4}WAVE"
+_WAV = rb"RIF[FX].{4}WAVE|RF64.{4}WAVE|BW64.{4}WAVE"
 _ID3 = rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}"
 _FRAME = rb"\xff[\xe2-\xfd]"  # of MP3 or AAC
 _NAME = re.compile(rb"[ -~\xa9]{4}")  # of a chunk
@@ -35,7 +35,7 @@ def joined_files(name: str, data: memoryview) -> list[memoryview]:
             files.append(rest[:size])
         if size > len(rest):
             raise cut_short(name, f"{len(rest):,}", f"{size:,} bytes")
-        rest = rest[size or _find(_ANY_SIGNATURE, rest) :]
+        rest = rest[size or _next_file(rest) :]
     what = f"{name} was joined from over {limits.MAX_JOINED_FILES:,} files or tags"
     raise AudioError(what, "Export it as one file")
 
@@ -63,11 +63,15 @@ def _tag_size(data: memoryview) -> int:
 
 
 def _file_size(data: memoryview) -> int:
-    """Where no size is stated, a file ends at the next one's signature or tag."""
-    for signature, stated_size in _FORMATS.items():
+    """Where no size is stated, a file ends at the next signature or tag. 0 if it is unknown."""
+    for signature, size_of in _FORMATS.items():
         if re.match(signature, data, re.DOTALL):
-            return (stated_size and stated_size(data)) or _find(signature, data)
-    return _find(_ID3, data) if re.match(_FRAME, data) else 0
+            return size_of(data) or _find(signature, data)
+    return _next_file(data) if re.match(_FRAME, data) else 0
+
+
+def _next_file(data: memoryview, start: int = 1) -> int:
+    return _find(_ANY_SIGNATURE, data, start)
 
 
 def wav_chunks(data: memoryview) -> dict[bytes, slice]:
@@ -90,7 +94,7 @@ def wav_chunks(data: memoryview) -> dict[bytes, slice]:
         # A recorder that was stopped, or could not seek, leaves too small sizes in the header.
         is_sound = len(after) == _TAG_BYTES and any(after) and not _NAME.match(after)
         if not size or (is_sound and number(data, 4) <= end + _SLACK_BYTES):
-            end = _find(_WAV, data, start)
+            end = _next_file(data, start)
     return chunks | {b"data": slice(start, end)}
 
 
@@ -114,7 +118,7 @@ def _matroska_size(data: memoryview) -> int:
         width = 9 - _big(data, end + 4, 1).bit_length()  # one more than its leading zero bits
         unknown = (1 << 7 * width) - 1
         if (size := _big(data, end + 4, width) & unknown) in (0, unknown):
-            return 0
+            return _next_file(data, _find(b"\x1f\x43\xb6\x75", data))  # from the first cluster
         end += 4 + width + size
     return end
 
@@ -152,13 +156,14 @@ def _trusted(data: memoryview, size: int) -> int:
     return size if is_known else 0
 
 
-_FORMATS: dict[bytes, Callable[[memoryview], int] | None] = {
+_FORMATS: dict[bytes, Callable[[memoryview], int]] = {
     _WAV: lambda data: wav_chunks(data)[b"data"].stop,
-    **dict.fromkeys((rb"NIST_1A\n", rb"fLaC[\0\x80]\0\0\x22", rb"#!AMR(?:-WB)?\n")),
-    **dict.fromkeys((rb"FLV\x01[\x04\x05]\0\0\0\x09", rb"TTA1\x01\0.\0", rb"MAC .\x0f\0\0\x34\0")),
-    rb".{4}ftyp": _mp4_size,
+    rb"NIST_1A\n|#!AMR(?:-WB)?\n|FLV\x01[\x04\x05]\0\0\0\x09|TTA1\x01\0.\0": _next_file,
+    # These may hold the header of a WAV file, so only their own signature ends them.
+    **dict.fromkeys((rb"fLaC[\0\x80]\0\0\x22", rb"MAC .\x0f\0\0\x34\0"), lambda _: 0),
+    rb"\0\0\0.ftyp": _mp4_size,
     rb"\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86]": _matroska_size,
-    rb"OggS\0": _ogg_size,
+    rb"OggS\0[\0-\7]": _ogg_size,
     rb"caff\0\x01\0\0": _caf_size,
     rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11": _asf_size,
     # An AVI file states only the size of its first chunk.

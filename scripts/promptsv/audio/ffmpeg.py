@@ -12,6 +12,7 @@ import numpy as np
 from av.stream import Discard
 
 from promptsv.audio.clip import BLOCK_SAMPLES, Track
+from promptsv.audio.containers import joined_files
 from promptsv.audio.errors import AudioError, cut_short, damaged
 
 # Playlists and other formats that name further files or addresses must never be added.
@@ -109,7 +110,7 @@ class _Recording:
         self._container = av.open(_File(data), "r", container_options=options)
         if not self._container.streams.audio:
             raise damaged(name, "it has no sound track")
-        self._name, self._format = name, self._container.format.name
+        self._name, self._data, self._format = name, data, self._container.format.name
         self._stream = stream = self._container.streams.audio[0]
         self.codec = codec = _codec_of(name, stream, self._format)
         opus_head = "opus" in codec.name and codec.extradata  # Opus always decodes to 48 kHz
@@ -124,7 +125,7 @@ class _Recording:
     def frames(self, near: int = 0) -> Iterator[av.AudioFrame]:
         """A last packet that is broken only ends the stream: the promised length judges that."""
         used, skipped, failure, position = 0, 0, None, None if near else 0
-        stated_packets = self._stream.frames
+        stated_packets, last = self._stream.frames, None
         with self._container:
             if near:
                 self._container.seek(near, stream=self._stream)
@@ -136,11 +137,13 @@ class _Recording:
                         start = (frame.pts or 0) if position is None else position
                         position = start + frame.samples
                         yield frame
-                    used += packet is not None
+                    used, last = (used, last) if packet is None else (used + 1, packet)
                 except av.FFmpegError as error:
                     skipped, failure = skipped + 1, error
         if failure and (not used or skipped > 2 + used // 10):
             raise failure
+        if last and self._format == "flac" and joined_files(self._name, self._data[last.pos :])[1:]:
+            raise AudioError(f"{self._name} is FLAC joined to another format", "Convert its parts")
         if not used and stated_packets:  # FFmpeg had no memory for their index
             raise damaged(self._name, f"its header lists {stated_packets:,} frames")
         if (position or 0) < self.promised:

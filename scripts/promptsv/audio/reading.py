@@ -121,7 +121,8 @@ def _resampled(blocks: Iterable[np.ndarray], rate: float, target_rate: int) -> n
         stream = soxr.ResampleStream(rate, target_rate, 1)
         pieces = [*map(stream.resample_chunk, pieces), stream.resample_chunk(nothing, last=True)]
     pieces = list(pieces) or [nothing]
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)  # a copy doubles the time
+    is_own = len(pieces) == 1 and pieces[0].flags.writeable  # and not a file's mapped bytes
+    return pieces[0] if is_own else np.concatenate(pieces)  # a copy doubles the time
 
 
 def _floats(name: str, samples: np.ndarray, bits: int) -> np.ndarray:

@@ -208,10 +208,26 @@ def test_a_damaged_page_of_ogg_is_not_skipped(place, damage):
         seconds_of(data[:at] + damage + data[at + len(damage) :])
 
 
-@pytest.mark.parametrize("first", ["wav pcm_s16le", "ipod aac", "webm libopus", "ogg libopus"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        *("wav pcm_s16le", "ipod aac", "webm libopus", "ogg libopus", "sphere"),
+        *("mp3 libmp3lame", "piped wav pcm_s16le", "piped webm libopus"),
+    ],
+)
 @pytest.mark.parametrize("second", ["wav pcm_s24le", "flac flac", "mp3 libmp3lame"])
 def test_joined_files_may_differ_in_format(first, second):
     assert seconds_of(RECORDINGS[first] + RECORDINGS[second]) == pytest.approx(4, abs=0.15)
+
+
+@pytest.mark.parametrize("second", ["wav pcm_s24le", "ipod aac", "mp3 libmp3lame"])
+def test_another_format_after_flac_is_not_dropped(second):
+    with pytest.raises(AudioError, match="FLAC joined to another format"):
+        seconds_of(RECORDINGS["flac flac"] + RECORDINGS[second])
+
+
+def test_a_header_inside_the_metadata_of_flac_starts_no_file():
+    assert seconds_of(flac_with((2, b"riff" + RECORDINGS["wav pcm_s16le"][:44]))) == 2
 
 
 @pytest.mark.parametrize("container", ["flac", "mov", "avi"])
