@@ -62,15 +62,15 @@ def draw_protocol(source: Path, table: Recordings, out: Path, options: Options) 
         spellings = {words(str(u.text)): u.text for u in said}
         said = [replace(u, text=spellings[words(str(u.text))]) for u in said]
 
-    speakers = dict(sorted(by_speaker(said).items()))
-    sessions = {s: list(grouped(own, lambda u: u.session).values()) for s, own in speakers.items()}
+    speakers = sorted(by_speaker(said).items())
+    sessions = {s: list(grouped(own, lambda u: u.session).values()) for s, own in speakers}
     # With the longest sessions enrolled, the most is left to test.
     able = {
         speaker: models
         for speaker, own in sessions.items()
         if (models := _own_models(sorted(own, key=lambda s: sum(u.seconds for u in s)), options))
     }
-    chosen = _evaluated_speakers(source, speakers, list(able), table.genders, options, rng)
+    chosen = _evaluated_speakers(source, table, list(able), options, rng)
     evaluated = {
         s: _own_models(rng.sample(sessions[s], len(sessions[s])), options) or able[s]
         for s in sorted(speaker for own in chosen.values() for speaker in own)
@@ -87,30 +87,26 @@ def draw_protocol(source: Path, table: Recordings, out: Path, options: Options) 
     for name, own in chosen.items():
         models = [model for speaker in sorted(own) for model in evaluated[speaker]]
         tests = [test for model in models for test in model.tests if test.text]
-        models, wrong = _with_imposters(models, table.genders, rng), None
-        if tests and options.task == "prompts":
-            wrong = texts.other_texts(tests, said, rng)
-        elif options.task == "near-miss":
-            wrong = texts.near_misses(tests, source.parent, rng)
-        lists[name] = models, wrong or {}
+        models = _with_imposters(models, table.genders, rng)
+        if options.task == "near-miss":
+            lists[name] = models, texts.near_misses(tests, source.parent, rng)
+        else:
+            has_prompts = tests and options.task == "prompts"
+            lists[name] = models, texts.other_texts(tests, said, rng) if has_prompts else {}
     protocol.write_protocol(out, background, lists, table.genders)
 
 
 def _evaluated_speakers(
-    source: Path,
-    speakers: Mapping[str, Sequence[Recording]],
-    able: list[str],
-    genders: Mapping[str, str],
-    options: Options,
-    rng: random.Random,
+    source: Path, table: Recordings, able: list[str], options: Options, rng: random.Random
 ) -> dict[str, list[str]]:
     """Those of each trial list, drawn evenly from the genders."""
+    speakers = Counter(u.speaker for u in table.utterances)
     rng.shuffle(able)
-    able.sort(key=lambda speaker: genders.get(speaker, ""))
+    able.sort(key=lambda speaker: table.genders.get(speaker, ""))
     share, least = options.background_percent / 100, 4 if options.development_percent else 2
     trained = max(round(len(speakers) * share), 1) if share else 0
     count = min(len(able), max(len(speakers) - trained, least))
-    spare = sum(len(own) > 1 for own in speakers.values()) - MIN_BACKGROUND_SPEAKERS
+    spare = sum(count > 1 for count in speakers.values()) - MIN_BACKGROUND_SPEAKERS
     if share and spare >= least:
         count = min(count, spare)
     if count < least or (share and count == len(speakers)):

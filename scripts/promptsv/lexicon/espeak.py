@@ -5,6 +5,8 @@ import ctypes
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import espeakng_loader
 
@@ -27,16 +29,24 @@ def _receive(samples: int | None, count: int, _events: int | None) -> int:
     return 0
 
 
+@cache
+def _language_file(language: str) -> Path:
+    folder = Path(espeakng_loader.get_data_path(), "lang")
+    return next(folder.glob(f"*/{language}", case_sensitive=False))
+
+
 @contextmanager
 def _library(voice: str) -> Iterator[ctypes.CDLL]:
-    """A freshly loaded copy (4 ms): one that has spoken before says the same text differently."""
-    data = espeakng_loader.get_data_path()
-    with _lock:
+    """A freshly loaded copy (1 ms): one that has spoken before says the same text differently."""
+    data, (language, plus, variant) = espeakng_loader.get_data_path(), voice.partition("+")
+    with _lock, _language_file(language).open() as file:
         library = ctypes.CDLL(espeakng_loader.get_library_path())
         if library.espeak_Initialize(_SYNCHRONOUS, 1000, data.encode(), _DO_NOT_EXIT) != RATE:
             raise PromptsvError(f"eSpeak NG cannot load {data}. Install it under a shorter path.")
         try:
-            if library.espeak_SetVoiceByName(voice.encode()):
+            # Given a name, it reads all its voices. Given a path, it makes that lower case.
+            path = f"/dev/fd/{file.fileno()}{plus}{variant}"
+            if library.espeak_ng_SetVoiceByFile(path.encode()):
                 raise PromptsvError(f"eSpeak NG has no voice {voice}. Reinstall espeakng-loader.")
             yield library
         finally:
