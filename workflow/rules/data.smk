@@ -66,7 +66,7 @@ rule lexicon:
     params:
         **LEXICON.step(
             "training.lexicon",
-            *("lexicon", "data.lexicon_choice", "data.lexicon_file"),
+            *("lexicon", "data.lexicon_choice"),
             transcripts=of_background("transcripts"),
             lexicon=of_background("lexicon"),
             keep_stress=settings["keep_stress"],

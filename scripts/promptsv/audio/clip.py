@@ -1,9 +1,11 @@
-"""Where a recording's samples are, and how they come once it is open."""
+"""Where a recording's samples are, how they come once it is open, and why they may not."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+
+from promptsv.errors import PromptsvError
 
 BLOCK_SAMPLES = 1 << 17
 
@@ -49,3 +51,22 @@ def array_track(samples: np.ndarray, rate: float, recorded_rate: int = 0) -> Tra
         return (samples[start : start + step] for start in range(first, length, step))
 
     return Track(blocks, rate, channels, length, recorded_rate)
+
+
+class AudioError(PromptsvError):
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(what, remedy)
+        self.what, self.remedy = what, remedy
+
+    def __str__(self) -> str:
+        return f"{self.what}. {self.remedy}."
+
+
+def cut_short(name: str, held: str, promised: str) -> AudioError:
+    what = f"{name} is cut short: it holds {held} of the {promised} that its header promises"
+    return AudioError(what, "Copy or export it again")
+
+
+def damaged(name: str, cause: str) -> AudioError:
+    remedy = "Copy it again, or convert it to a common format such as WAV or FLAC"
+    return AudioError(f"{name} is damaged or not audio ({cause})", remedy)

@@ -18,8 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from promptsv.audio.clip import Clip
-from promptsv.audio.errors import AudioError
+from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import read_track
 from promptsv.audio.sources import plain_track, track_in
 from promptsv.base import limits

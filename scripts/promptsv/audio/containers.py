@@ -9,7 +9,7 @@ import re
 import zlib
 from collections.abc import Callable
 
-from promptsv.audio.errors import AudioError, cut_short
+from promptsv.audio.clip import AudioError, cut_short
 from promptsv.base import limits
 
 _WAV = rb"RIF[FX].{4}WAVE|RF64.{4}WAVE|BW64.{4}WAVE"

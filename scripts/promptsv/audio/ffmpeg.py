@@ -11,9 +11,8 @@ import av
 import numpy as np
 from av.stream import Discard
 
-from promptsv.audio.clip import BLOCK_SAMPLES, Track
+from promptsv.audio.clip import BLOCK_SAMPLES, AudioError, Track, cut_short, damaged
 from promptsv.audio.containers import joined_files
-from promptsv.audio.errors import AudioError, cut_short, damaged
 
 # Playlists and other formats that name further files or addresses must never be added.
 _FORMATS = (

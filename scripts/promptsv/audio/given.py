@@ -7,9 +7,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from promptsv.audio.clip import Clip
+from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.confined import read_confined
-from promptsv.audio.errors import AudioError
 from promptsv.audio.reading import conform
 from promptsv.audio.sources import bytes_of, contents
 from promptsv.errors import PromptsvError

@@ -7,8 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from promptsv.audio.channels import speech_channel
-from promptsv.audio.clip import Clip, Track, array_track
-from promptsv.audio.errors import AudioError
+from promptsv.audio.clip import AudioError, Clip, Track, array_track
 from promptsv.audio.sources import track_of
 from promptsv.base import limits
 from promptsv.base.unscorable import Unscorable

@@ -15,9 +15,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from promptsv.audio.clip import Clip, Track, array_track
+from promptsv.audio.clip import AudioError, Clip, Track, array_track
 from promptsv.audio.containers import joined_files, wav_chunks
-from promptsv.audio.errors import AudioError
 from promptsv.base import limits
 
 _RAW_SUFFIXES, _RAW_RATE = (".pcm", ".raw"), 16_000

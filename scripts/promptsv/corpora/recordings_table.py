@@ -7,8 +7,7 @@ from functools import cache
 from os.path import isfile  # which, unlike Path's, never raises
 from pathlib import Path
 
-from promptsv.audio.clip import Clip
-from promptsv.audio.errors import AudioError
+from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import duration
 from promptsv.data.dataset import GENDERS, Utterance, audio_path
 from promptsv.data.problems import collected, refuse

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from promptsv.audio.clip import Clip
-from promptsv.audio.errors import AudioError
+from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import read_native, unusable_reason
 from promptsv.audio.sources import source_digest
 from promptsv.base.unscorable import Unscorable

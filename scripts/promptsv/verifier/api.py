@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from kaldi_local.errors import KaldiError
 from kaldi_local.session import Session, SessionPool
+from promptsv.audio.clip import AudioError
 from promptsv.audio.confined import close_decoder
-from promptsv.audio.errors import AudioError
 from promptsv.audio.given import Audio, recordings_in, samples_of
 from promptsv.base.limits import MAX_PROMPT_WORDS, MAX_SECONDS, MAX_TRANSCRIPT_WORDS
 from promptsv.errors import PromptsvError

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from harness.files import burst, encoded
+from promptsv.audio.clip import AudioError
 from promptsv.audio.confined import close_decoder
-from promptsv.audio.errors import AudioError
 from promptsv.audio.given import samples_of
 from promptsv.errors import PromptsvError
 from tests.processes import children, open_files, soon

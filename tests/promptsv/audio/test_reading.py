@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from harness.files import burst, encoded, shorten_sphere, write_audio
 from promptsv.audio import ffmpeg
 from promptsv.audio import reading as audio
-from promptsv.audio.clip import Clip
-from promptsv.audio.errors import AudioError
+from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import conform, native_rate, read_audio, read_track, unusable_reason
 from promptsv.audio.sources import track_in
 from promptsv.base.unscorable import Unscorable
