@@ -20,7 +20,7 @@ from kaldi_local.search import decode, successes
 from promptsv.data.dataset import trial_lists
 from promptsv.data.lexicon_choice import choose_lexicon
 from promptsv.data.trials import read_trials
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import pronounce
 from promptsv.pipeline.config import load_config
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard import TrialShard

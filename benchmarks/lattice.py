@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+from kaldi_local.selection import best_gaussians
 
 from benchmarks.timing import print_costs, run_seconds, timed
 from harness.lattice_run import SYSTEMS, Run, kaldi_gmm, kaldi_model, kaldi_totals
@@ -21,7 +22,6 @@ from kaldi_local.archives import (
 from kaldi_local.graphs import ACOUSTIC_SCALE, compile_loop
 from kaldi_local.lattices import generate_lattices
 from kaldi_local.runner import In, Out, run
-from kaldi_local.selection import best_gaussians
 from promptsv.data.dataset import read_data_dir, read_enrollments
 from promptsv.data.trials import TrialList
 from promptsv.evaluation.bootstrap import paired_ratio
@@ -29,8 +29,7 @@ from promptsv.evaluation.decoding_accuracy import count_errors
 from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.speakers import Speakers
 from promptsv.evaluation.summarise import summarise
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce_transcripts
+from promptsv.lexicon.lexicon import Lexicon, pronounce_transcripts
 from promptsv.lexicon.units import Splitter
 from promptsv.pipeline.config import load_config
 from promptsv.scoring.scores import Scores

@@ -13,8 +13,7 @@ from promptsv.base.unscorable import REJECTING_SCORE
 from promptsv.data.dataset import read_data_dir, trial_lists
 from promptsv.data.trials import TrialType, read_trials
 from promptsv.evaluation.metrics import eer
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.text import transcribed_background
 from promptsv.text.competitors import Edit

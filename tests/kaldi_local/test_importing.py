@@ -15,7 +15,7 @@ from kaldi_local.recipe_files import read_mfcc_conf
 from kaldi_local.search import align
 from promptsv.audio.reading import read_audio
 from promptsv.data.dataset import read_data_dir
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import pronounce
 from tests.kaldi_recipe import DELTAS, LDA, PITCH, SPLICED
 
 

@@ -11,7 +11,7 @@ from kaldi_local.runner import In
 from kaldi_local.runner import run as kaldi
 from kaldi_local.search import align, decode
 from promptsv.data.dataset import read_data_dir
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import pronounce
 from promptsv.steps.loop import Loop
 
 KEYS = range(0, 40, 5)

@@ -13,7 +13,7 @@ from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.search import align
 from kaldi_local.session import SessionPool
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import pronounce
 from tests.processes import children, open_files, soon
 
 FRONT_END = FrontEnd(16_000, 23, 13)

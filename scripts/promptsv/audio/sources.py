@@ -22,27 +22,22 @@ from promptsv.base import limits
 _RAW_SUFFIXES, _RAW_RATE = (".pcm", ".raw"), 16_000
 _WAV_FORMAT, _INTEGERS, _EXTENSIBLE = struct.Struct("<HHI4xHH8xH"), 1, 0xFFFE
 _MAPPED_BYTES = 2 << 20  # of a larger file, only what is used is read
-_whole_files: set[object] = set()  # versions known not to be joined: finding that reads them all
 
 
 def track_of(clip: Clip) -> Track:
     if clip.is_segment:
         with suppress(OSError, ValueError):  # reading the file says what is wrong with it
             status = clip.path and Path(clip.path).stat()
-            version = status and (clip.path, status.st_size, status.st_mtime_ns)
-            return _track_that_can_seek(clip.whole, version)
+            return _track_that_can_seek(clip.whole, status and (status.st_size, status.st_mtime_ns))
     return track_in(clip, bytes_of(clip))
 
 
-def track_in(clip: Clip, data: memoryview, version: object = None) -> Track:
+def track_in(clip: Clip, data: memoryview) -> Track:
     if plain := plain_track(data, clip.path):
         return plain
     from promptsv.audio.ffmpeg import decoded_track
 
-    files = [data] if version in _whole_files else joined_files(str(clip), data)
-    if version and len(files[0]) == len(data):
-        _whole_files.add(version)
-    return decoded_track(str(clip), files)
+    return decoded_track(str(clip), joined_files(str(clip), data))
 
 
 def plain_track(data: memoryview, path: str | None) -> Track | None:
@@ -74,9 +69,9 @@ def plain_track(data: memoryview, path: str | None) -> Track | None:
 
 
 @lru_cache(8)  # segments of a recording come together, in each of a few threads
-def _track_that_can_seek(clip: Clip, version: object) -> Track:
+def _track_that_can_seek(clip: Clip, _version: object) -> Track:
     """In place, or else decoded into a temporary file."""
-    track, dtype = track_in(clip, bytes_of(clip), version), np.dtype("f")
+    track, dtype = track_in(clip, bytes_of(clip)), np.dtype("f")
     if track.can_seek:
         return track
     with tempfile.TemporaryFile() as file:
@@ -111,11 +106,12 @@ def contents(name: str, file: BinaryIO) -> memoryview:
     """All of a file that can seek, or what is left of a stream, such as a request's body."""
     if hasattr(file, "seekable") and file.seekable():
         file.seek(0, io.SEEK_END)
+        size = file.tell()
         with suppress(OSError, AttributeError):  # it may be in memory, or in an archive
-            if _MAPPED_BYTES < file.tell() == os.fstat(file.fileno()).st_size:
+            if _MAPPED_BYTES < size == os.fstat(file.fileno()).st_size:
                 return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         file.seek(0)
-        return memoryview(file.read())
+        return memoryview(file.read(size))
     data = bytearray()
     while chunk := file.read(1 << 20):
         data += chunk

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from promptsv.audio.clip import Clip
 from promptsv.audio.reading import duration
+from promptsv.corpora import protocol
 from promptsv.corpora.download import unpack
 from promptsv.corpora.locating import INCOMPLETE, files_by_stem, find_file, find_root, values_by_id
-from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, by_speaker, excerpt, write_protocol
-from promptsv.corpora.texts import pronounceable
+from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, by_speaker, excerpt
 from promptsv.corpora.writing import report_left_out
 from promptsv.data.dataset import Utterance
 from promptsv.data.problems import refuse
@@ -71,7 +71,7 @@ def prepare(source: Path, out: Path, options: Options) -> None:
         tests = middles(rng.sample(own[count:], len(own) - count), options.target_trials)
         tests += imposter_tests[gender := genders.get(speaker, "")]
         models.append(Model(speaker, own[:count], tests, GROUP_OF_GENDER.get(gender)))
-    write_protocol(out, background, {"test": (models, {})}, genders)
+    protocol.write_protocol(out, background, {"test": (models, {})}, genders)
 
 
 def _read_splits(root: Path, out: Path) -> list[dict[str, list[Utterance]]]:
@@ -93,5 +93,5 @@ def _read_splits(root: Path, out: Path) -> list[dict[str, list[Utterance]]]:
         splits[split].append(Utterance(name, Clip(audio[name]), speaker, texts[name]))
     if not splits["test"]:
         refuse(root / "wav", None, "it has no test speakers", INCOMPLETE)
-    kept = set(pronounceable([u for own in splits.values() for u in own], out))
+    kept = set(protocol.pronounceable([u for own in splits.values() for u in own], out))
     return [by_speaker(u for u in own if u in kept) for own in splits.values()]

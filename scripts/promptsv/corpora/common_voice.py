@@ -13,9 +13,8 @@ from pathlib import Path
 
 from promptsv.corpora import recordings
 from promptsv.corpora.locating import find_root
-from promptsv.corpora.protocol import grouped
+from promptsv.corpora.protocol import grouped, pronounceable
 from promptsv.corpora.recordings_table import read_listing, recordings_of
-from promptsv.corpora.texts import pronounceable
 from promptsv.corpora.writing import report_left_out
 from promptsv.data.problems import refuse
 from promptsv.errors import Problem

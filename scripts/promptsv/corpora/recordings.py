@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from promptsv.base.limits import MIN_BACKGROUND_SPEAKERS, MIN_SECONDS
-from promptsv.corpora import protocol, texts
+from promptsv.corpora import protocol
 from promptsv.corpora.protocol import GROUP_OF_GENDER, Model, by_speaker, excerpt, grouped
 from promptsv.corpora.recordings_table import Recording, Recordings, read_recordings
 from promptsv.corpora.writing import report_left_out
@@ -89,10 +89,10 @@ def draw_protocol(source: Path, table: Recordings, out: Path, options: Options) 
         tests = [test for model in models for test in model.tests if test.text]
         models = _with_imposters(models, table.genders, rng)
         if options.task == "near-miss":
-            lists[name] = models, texts.near_misses(tests, source.parent, rng)
+            lists[name] = models, protocol.near_misses(tests, source.parent, rng)
         else:
             has_prompts = tests and options.task == "prompts"
-            lists[name] = models, texts.other_texts(tests, said, rng) if has_prompts else {}
+            lists[name] = models, protocol.other_texts(tests, said, rng) if has_prompts else {}
     protocol.write_protocol(out, background, lists, table.genders)
 
 

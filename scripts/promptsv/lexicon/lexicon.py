@@ -1,13 +1,15 @@
-"""From text to words, and from words to phones."""
+"""From text to words, and from words to the phones that Kaldi's graphs are built from."""
 
 import json
 import lzma
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from kaldi_local.phones import Pronunciations
 from promptsv.base import limits
 from promptsv.errors import PromptsvError
 from promptsv.lexicon import english, mandarin
@@ -187,6 +189,23 @@ class Lexicon:
             joined.append(compound(words[start : -best[start][-1]]))
             start = -best[start][-1]
         return tuple(joined)
+
+
+def pronounce(lexicon: Lexicon, text: str) -> Pronunciations:
+    words = [lexicon.pronunciations(word) for word in lexicon.words(text)]
+    return mandarin.with_sandhi(words) if lexicon.source == "mandarin" else words
+
+
+def pronounce_transcripts(
+    lexicon: Lexicon, texts: Iterable[tuple[int, str | None]]
+) -> dict[int, Pronunciations]:
+    """The pronunciations of each transcript that has one. The check lists the others."""
+    pronounced = {}
+    for key, text in texts:
+        with suppress(UnknownWord):
+            if pronunciations := pronounce(lexicon, text or ""):
+                pronounced[key] = pronunciations
+    return pronounced
 
 
 def distinct(ways: Iterable[list[str]], drop_stress: bool) -> list[str]:

@@ -12,8 +12,7 @@ from kaldi_local.graphs import prompt_graphs
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
 from promptsv.base.job_files import JobFiles, read_json
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.scoring.shard import TrialShard
 from promptsv.scoring.speakers import SpeakerModels
 

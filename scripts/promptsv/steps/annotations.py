@@ -9,8 +9,7 @@ from kaldi_local.archives import read_alignments
 from kaldi_local.model import Hmm
 from promptsv.data.trials import TrialList, TrialType
 from promptsv.evaluation.annotation import fewest_units, segments, spoken_phones, write_annotation
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.pipeline.job import Job
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.steps.search import loop_of

@@ -20,8 +20,7 @@ from promptsv.base.job_files import write_json
 from promptsv.base.progress import with_progress
 from promptsv.data.dataset import Utterance
 from promptsv.evaluation.decoding_accuracy import count_errors
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce_transcripts
+from promptsv.lexicon.lexicon import Lexicon, pronounce_transcripts
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.snapshot import usable_keys
 from promptsv.scoring.speakers import write_speaker_models

@@ -10,9 +10,8 @@ from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.model import Hmm
 from promptsv.data.dataset import Utterance
 from promptsv.errors import PromptsvError
-from promptsv.lexicon.lexicon import Lexicon
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.lexicon.mandarin import before_third_tone
-from promptsv.lexicon.pronouncing import pronounce
 from promptsv.nnet.bands import CEPSTRA
 from promptsv.nnet.training import Labelled
 from promptsv.pipeline.job import Job

@@ -16,8 +16,7 @@ from promptsv.base.job_files import write_json
 from promptsv.data.lexicon_choice import choose_lexicon
 from promptsv.errors import PromptsvError
 from promptsv.learning.sizes import senones_for, state_gaussians_for
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce_transcripts
+from promptsv.lexicon.lexicon import Lexicon, pronounce_transcripts
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.stamps import confirm_unchanged
 

@@ -10,8 +10,7 @@ from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE_STATES, Pronunciations
 from kaldi_local.search import align
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 
 _UNLIKELY = -100
 

@@ -9,8 +9,7 @@ from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.session import Session
 from promptsv.audio.reading import unusable_reason
 from promptsv.base.unscorable import Unscorable
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.nnet.bands import log_spectrum
 from promptsv.speaker.model import speech_seconds
 from promptsv.speaker.speech import Extractor, Speech

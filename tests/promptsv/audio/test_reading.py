@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.files import burst, encoded, shorten_sphere, write_audio
-from promptsv.audio import ffmpeg
+from promptsv.audio import ffmpeg, sources
 from promptsv.audio import reading as audio
 from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import conform, native_rate, read_audio, read_track, unusable_reason
@@ -131,9 +131,10 @@ def test_a_file_that_holds_less_than_it_promises_is_cut_short(kind):
 
 
 @pytest.mark.parametrize("kind", RECORDINGS)
-def test_a_segment_is_that_span_of_the_whole(tmp_path, kind):
+def test_a_segment_is_that_span_of_the_whole(tmp_path, monkeypatch, kind):
     (tmp_path / "a").write_bytes(2 * RECORDINGS[kind])
     whole = read(tmp_path / "a")
+    monkeypatch.setattr(sources, "_MAPPED_BYTES", 0)  # as if it were long
     for start in (2.5, 0.5, 1.5):
         span = read(tmp_path / "a", start=start, end=start + 1)
         assert len(span) == pytest.approx(RATE, abs=1)

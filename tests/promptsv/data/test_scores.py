@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -102,3 +105,14 @@ def test_written_scores_keep_every_digit(tmp_path):
     scores = np.array([1.5, -100, 1 / 3], np.float32)
     write_scores(tmp_path / "scores", read_key(tmp_path / "key").trials, scores)
     assert (tmp_path / "scores").read_text() == "1 007 1.5\n1 NA -100\n13 007 0.33333334\n"
+
+
+def test_reading_a_list_and_writing_its_scores_imports_no_pandas(tmp_path):
+    """Arrow imports it at many calls, which takes longer than a job's own work."""
+    (tmp_path / "key").write_text(RECURRING.replace("one", "zwölf"), encoding="utf-8")
+    script = (
+        "import sys, numpy, promptsv.data.scores as s; from pathlib import Path;"
+        "s.write_scores(Path('out'), s.read_key(Path('key')).trials, numpy.ones(3));"
+        "print('pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"False\n"

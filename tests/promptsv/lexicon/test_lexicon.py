@@ -5,8 +5,7 @@ import pytest
 
 from promptsv.data.lexicon_choice import choose_lexicon, has_tones
 from promptsv.errors import InputError, PromptsvError
-from promptsv.lexicon.lexicon import Lexicon, UnknownWord
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, UnknownWord, pronounce
 from promptsv.lexicon.text import DOTLESS_I, DOTTED_I
 
 DIGITS = ["Zero one two three four", "5-6-7-8-9"]

@@ -12,8 +12,7 @@ from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
 from kaldi_local.search import align
 from promptsv.evaluation.annotation import segments
-from promptsv.lexicon.lexicon import Lexicon
-from promptsv.lexicon.pronouncing import pronounce
+from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.text.evidence import ACOUSTIC_SCALE, ALIGN_BEAM, segmentation
 from promptsv.text.model import TextModel
 
