@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -32,36 +31,20 @@ def check(
     ] = False,
 ) -> None:
     """List all problems of a dataset, each with its file, line and remedy."""
-    settings = background or None, lexicon, units, allow_commands
+    settings = {"backgrounds": background or None, "lexicon_file": lexicon, "units": units}
     if dataset.is_file():
         with tempfile.TemporaryDirectory() as scratch:
             corpora.import_corpus("recordings", dataset, Path(scratch), {})
-            print_findings(Path(scratch), dataset, *settings)
+            print_findings(Path(scratch), dataset, allow_commands=allow_commands, **settings)
     else:
-        print_findings(dataset, None, *settings)
+        print_findings(dataset, None, allow_commands=allow_commands, **settings)
     print(f"{dataset} has no problems.")
 
 
-def print_findings(
-    folder: Path,
-    table: Path | None,
-    backgrounds: list[Path] | None,
-    lexicon: Path | None,
-    units: str,
-    allow_commands: bool = False,
-) -> None:
+def print_findings(folder: Path, table: Path | None, **settings: object) -> None:
     """Print the notes, or raise the problems; at the table's lines, if one made the dataset."""
-    from promptsv.corpora.recordings_table import checked_as_table
-    from promptsv.data.check import check_dataset
+    from promptsv.corpora.recordings_table import check_as_given
 
-    run = partial(
-        check_dataset,
-        backgrounds=backgrounds,
-        lexicon_file=lexicon,
-        units=units,
-        allow_commands=allow_commands,
-        threads=min(os.cpu_count() or 1, 8),
-        least_speakers=MIN_BACKGROUND_SPEAKERS,
-    )
-    for note in checked_as_table(run, folder, table) if table else run(folder):
+    settings |= {"threads": min(os.cpu_count() or 1, 8), "least_speakers": MIN_BACKGROUND_SPEAKERS}
+    for note in check_as_given(folder, table, **settings):
         print(f"note: {note}")

@@ -46,8 +46,9 @@ def import_corpus(
     try:
         corpora.import_corpus(corpus, source, folder, options)
         if corpus == "recordings" and source:
-            backgrounds = [folder] if (folder / "background/wav.scp").stat().st_size else []
-            print_findings(folder, source.expanduser(), backgrounds, lexicon, units)
+            own = [folder] if (folder / "background/wav.scp").stat().st_size else []
+            table = source.expanduser()
+            print_findings(folder, table, backgrounds=own, lexicon_file=lexicon, units=units)
     except BaseException:
         _remove(folder, created)  # half a dataset could pass for a whole one
         raise

@@ -1,14 +1,16 @@
 """Reading the table of a user's own recordings."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from os.path import isfile  # which, unlike Path's, never raises
 from pathlib import Path
+from typing import Any
 
 from promptsv.audio.clip import AudioError, Clip
 from promptsv.audio.reading import duration
+from promptsv.data.check import check_dataset
 from promptsv.data.dataset import GENDERS, Utterance, audio_path
 from promptsv.data.problems import collected, refuse
 from promptsv.data.spreadsheets import changed_cells, loosely
@@ -105,12 +107,12 @@ def _audio_file(cell: str, root: str) -> Path:
     return next(filter(isfile, places), None) or Path(audio_path(cell, root))
 
 
-def checked_as_table(
-    check: Callable[[Path], list[Problem]], dataset: Path, table: Path
-) -> list[Problem]:
-    """Check the dataset that was made from a table, and point each finding back at the table."""
+def check_as_given(dataset: Path, table: Path | None, **settings: Any) -> list[Problem]:
+    """As `check_dataset`. If a table made the dataset, each finding points back at the table."""
+    if not table:
+        return check_dataset(dataset, **settings)
     try:
-        return _traced(check(dataset), dataset, table)
+        return _traced(check_dataset(dataset, **settings), dataset, table)
     except InputError as error:
         raise InputError(_traced(error.problems, dataset, table)) from None
 

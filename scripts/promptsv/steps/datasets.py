@@ -1,14 +1,12 @@
 """Import a corpus, and check a dataset."""
 
 import logging
-from functools import partial
 from pathlib import Path
 
 from promptsv import corpora
 from promptsv.base.job_files import write_json
-from promptsv.corpora.recordings_table import checked_as_table
-from promptsv.data.check import check_dataset
-from promptsv.errors import Problem, PromptsvError
+from promptsv.corpora.recordings_table import check_as_given
+from promptsv.errors import PromptsvError
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.stamps import confirm_unchanged
 
@@ -19,24 +17,19 @@ def import_corpus(job: Job) -> None:
     corpora.import_corpus(source["corpus"], path, job.outputs["dataset"], source["options"])
 
 
-def _problems(job: Job, folder: Path) -> list[Problem]:
-    told = job.params.dataset
-    return check_dataset(
-        folder,
-        [Path(background).absolute() for background in told["backgrounds"]],
-        told["lexicon"] and Path(told["lexicon"]),
-        told["units"],
-        job.params.keep_stress,
-        job.params.allow_commands,
-        job.threads,
-        job.params.least_speakers,
-    )
-
-
 def check(job: Job) -> None:
-    told, problems = job.params.dataset, partial(_problems, job)
-    folder, table = Path(told["folder"]).absolute(), told["table"]
-    notes = checked_as_table(problems, folder, Path(table)) if table else problems(folder)
+    told = job.params.dataset
+    notes = check_as_given(
+        Path(told["folder"]).absolute(),
+        told["table"] and Path(told["table"]),
+        backgrounds=[Path(background).absolute() for background in told["backgrounds"]],
+        lexicon_file=told["lexicon"] and Path(told["lexicon"]),
+        units=told["units"],
+        keep_stress=job.params.keep_stress,
+        allow_commands=job.params.allow_commands,
+        threads=job.threads,
+        least_speakers=job.params.least_speakers,
+    )
     confirm_unchanged(told["files"])
     if systems := ", ".join(job.params.untrainable):
         raise PromptsvError(
