@@ -55,7 +55,8 @@ rule all:
 
 
 onsuccess:
-    for dataset in plan.read:
+    save_stamps()  # now with those of the code
+    for dataset in plan.datasets:
         outcome.remove_outdated_scores(plan, dataset, SCORES)
         outcome.remove_outdated_verifier(plan, dataset, VERIFIER)
         print(outcome.closing_words(plan, dataset, VERIFIER), end="")

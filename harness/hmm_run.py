@@ -7,6 +7,7 @@ from pathlib import Path
 
 import kaldiio
 
+from harness.running import models_of
 from harness.stock import Stock
 from kaldi_local.archives import MatrixStore
 from kaldi_local.model import Hmm
@@ -23,15 +24,18 @@ def shards(folder, suffix):
 class HmmRun:
     dataset: Path
     results: Path  # the dataset's own folder of results
-    background: Path
+
+    @cached_property
+    def models(self):
+        return models_of(self.results.parent, self.results.name)
 
     @cached_property
     def hmm(self):
-        return Hmm.load(self.background / "models/hmm")
+        return Hmm.load(self.models / "models/hmm")
 
     @cached_property
     def lexicon(self):
-        return Lexicon.load(self.background / "lexicon.json")
+        return Lexicon.load(self.models / "lexicon.json")
 
     @cached_property
     def store(self):

@@ -1,11 +1,12 @@
 """The files of a finished run of the lattice paper's systems, for tests and benchmarks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from harness.running import snakemake
+from harness.running import models_of, snakemake
 from kaldi_local.archives import MatrixStore, entries, matrix_entries, read_alignments
 from kaldi_local.gmm import Gmm
 from kaldi_local.lattices import LatticeStore
@@ -29,13 +30,14 @@ CHARACTERS = "妈麻马山水天人心书猫狗花"
 class Run:
     results: Path
     dataset: str
-    background: Path
 
-    @classmethod
-    def of(cls, results, dataset):
-        """Of the backgrounds in `results`, only this dataset's may have a UBM."""
-        (gmms,) = results.glob("_shared/backgrounds/*/gmms")
-        return cls(results, dataset, gmms.parent)
+    @cached_property
+    def models(self):
+        return models_of(self.results, self.dataset)
+
+    @property
+    def background(self):
+        return self.models.parent
 
     @property
     def work(self):
@@ -45,7 +47,7 @@ class Run:
         return sorted(self.work.glob(pattern), key=lambda path: int(path.name.partition(".")[0]))
 
     def hmm(self, model):
-        return Hmm.load(self.background / "models" / model)
+        return Hmm.load(self.models / "models" / model)
 
     def gmm(self, name):
         return Gmm.load(self.background / "gmms" / f"{name}.npz")
@@ -110,7 +112,7 @@ def run_lattice_systems(workspace, digits):
     }
     targets = ["results/mandarin/report.html", "results/digits/scores/test/lattice-ci.txt"]
     snakemake(workspace / "lattice-run", settings, "--", *targets)
-    return Run.of(workspace / "lattice-run" / "results", "mandarin")
+    return Run(workspace / "lattice-run" / "results", "mandarin")
 
 
 def _sentence(rng):

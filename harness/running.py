@@ -6,6 +6,7 @@ import sys
 import yaml
 
 from promptsv.pipeline.config import ROOT
+from promptsv.pipeline.snapshot import DATASET_SNAPSHOT, LEXICON_SNAPSHOT, stored
 
 _SIZE = {"background_speakers": 12, "speakers": 4}
 TINY_DATASETS = {"digits": ("demo-digits", _SIZE), "sentences": ("demo-sentences", _SIZE)}
@@ -57,8 +58,12 @@ def snakemake(folder, settings, *options, check=True):
     return done
 
 
+def models_of(results, dataset):
+    """The shared folder with a dataset's lexicon and HMMs."""
+    names = stored(results / DATASET_SNAPSHOT.format(dataset=dataset)).wildcards
+    return (results / LEXICON_SNAPSHOT.format_map(names)).parent
+
+
 def background_of(results, dataset):
-    """The shared folder with a tiny dataset's models: only `sentences` has a lexicon file."""
-    source = '"source": "file"' if dataset == "sentences" else '"source": "words"'
-    lexicons = results.glob("_shared/backgrounds/*/lexicon.json")
-    return next(path.parent for path in lexicons if source in path.read_text())
+    """The shared folder with its features, and the models that need no lexicon."""
+    return models_of(results, dataset).parent

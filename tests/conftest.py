@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from harness.running import TINY_DATASETS, TINY_SETTINGS, background_of, snakemake
+from harness.running import TINY_DATASETS, TINY_SETTINGS, snakemake
 from tests.sharing import shared_fixture
 
 # The markers of the long tests, which have parts of .ci/run to themselves.
@@ -96,10 +96,7 @@ def lattice_run(workspace, datasets):
 def hmm_runs(datasets, results):
     from harness.hmm_run import HmmRun
 
-    return {
-        name: HmmRun(folder, results / name, background_of(results, name))
-        for name, folder in datasets.items()
-    }
+    return {name: HmmRun(folder, results / name) for name, folder in datasets.items()}
 
 
 @shared_fixture

@@ -13,6 +13,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 # As in promptsv.pipeline. Snakemake loads this plugin for any workflow, so it imports no promptsv.
 ERROR_MARK = "error: "
+_DIGESTS = "background", "lexicon"  # wildcards that tell a user nothing
 
 
 class LogHandler(LogHandlerBase):
@@ -41,7 +42,7 @@ class LogHandler(LogHandlerBase):
                 if record.done == record.total:
                     self._errors.clear()  # Retries have mended them.
             case LogEvent.JOB_INFO:
-                values = [v for k, v in record.wildcards.items() if k != "background"]
+                values = [v for k, v in record.wildcards.items() if k not in _DIGESTS]
                 self._started[record.jobid] = " ".join([record.rule_name, *values])
                 self._unfinished[record.jobid] = [Path(log).absolute() for log in record.log]
                 count = len(self._started)

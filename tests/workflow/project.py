@@ -76,7 +76,8 @@ class Project:
         for rule, details in _PLANNED_JOB.findall(self.run("--dry-run", *options).stdout):
             if wildcards := re.search(r"wildcards: (.*)", details):
                 pairs = [pair.split("=") for pair in wildcards[1].split(", ")]
-                values = [names.get(value, value) for key, value in pairs if "shard" not in key]
+                shown = (value for key, value in pairs if not re.search("shard|lexicon", key))
+                values = [names.get(value, value) for value in shown]
                 jobs.add(" ".join([rule, *values]))
         return jobs
 

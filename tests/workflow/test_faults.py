@@ -101,7 +101,7 @@ def test_kaldi_is_killed_and_then_fails_by_itself(project, finished):
     project.run("scores")
     assert project.scores("digits") == finished.scores("digits")
 
-    (tree,) = project.folder.glob("results/_shared/backgrounds/*/models/hmm/tree")
+    (tree,) = project.folder.glob("results/_shared/backgrounds/*/*/models/hmm/tree")
     made = tree.stat()
     os.truncate(tree, 10)
     os.utime(tree, ns=(made.st_atime_ns, made.st_mtime_ns))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 
-from harness.running import background_of, snakemake
+from harness.running import models_of, snakemake
 from harness.stock import Stock
 from kaldi_local.archives import read_alignments
 from kaldi_local.model import Hmm
@@ -41,7 +41,7 @@ def test_a_recipes_model_tells_speakers_and_texts_apart(recipe, tmp_path):
         scores = np.loadtxt(tmp_path / f"results/mine/scores/test/{system}.txt", usecols=2)
         targets = scores[trials.of_type(TrialType.TARGET_CORRECT)]
         assert (targets[:, None] > scores[trials.of_type(kind)]).mean() > 0.9
-    (model,) = tmp_path.glob("results/_shared/backgrounds/*/models/hmm/final.mdl")
+    (model,) = tmp_path.glob("results/_shared/backgrounds/*/*/models/hmm/final.mdl")
     assert model.read_bytes() == (tmp_path / "exp/tri2b/final.mdl").read_bytes()
 
 
@@ -64,7 +64,7 @@ def test_what_needs_a_trained_model_refuses_a_recipes(recipe, name):
 def test_kaldi_aligns_and_decodes_with_our_model(datasets, results, tmp_path):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/mine").symlink_to(results / "sentences")
-    background = background_of(results, "sentences")
+    background = models_of(results, "sentences")
     hmm, lexicon = Hmm.load(background / "models/hmm"), Lexicon.load(background / "lexicon.json")
     said = dict(list(enumerate(read_data_dir(datasets["sentences"] / "background")))[::15])
     stock = Stock(tmp_path, lexicon)

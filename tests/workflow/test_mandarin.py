@@ -61,7 +61,7 @@ def test_the_verifier_hears_pitch_as_the_workflow_does(folder, tmp_path):
 
 def test_kaldi_aligns_the_exported_words(folder, tmp_path):
     (tmp_path / "results").symlink_to(folder / "results")
-    (background,) = folder.glob("results/_shared/backgrounds/*")
+    (background,) = folder.glob("results/_shared/backgrounds/*/lexicon-*")
     stock = Stock(tmp_path, Lexicon.load(background / "lexicon.json"))
     exported = folder / "results/mine/kaldi/words+tones"
     utterances = read_data_dir(folder / "data/background")[:4]

@@ -103,6 +103,19 @@ def test_a_changed_lexicon_retrains_but_extracts_no_features(settled):
     assert plan == {"check sentences", "lexicon sentences"} | training("sentences")
 
 
+def test_a_dataset_with_another_lexicon_shares_the_backgrounds_features(again, finished, tmp_path):
+    dataset = finished.folder / "sentences"
+    (lexicon := tmp_path / "other.txt").write_text(
+        f"{(dataset / 'lexicon.txt').read_text()}the DH AA"
+    )
+    other = {"path": str(dataset), "lexicon": str(lexicon), "systems": ["si-alignment"]}
+    rules = {
+        job.split()[0] for job in again.changed(datasets={"other": other}).plan("dataset-other")
+    }
+    assert {"lexicon", "train_hmm"} <= rules
+    assert "background_features" not in rules
+
+
 def test_a_plot_setting_only_redraws(settled):
     plan = settled.changed(plots={"max_percent": 40}).plan()
     assert plan == {f"write_report {dataset}" for dataset in SYSTEMS}

@@ -3,7 +3,7 @@
 from promptsv.errors import PromptsvError
 from promptsv.base.limits import MIN_BACKGROUND_SPEAKERS
 from promptsv.pipeline.config import wanted_tables
-from promptsv.pipeline.stamps import corpus_stamp, file_stamp
+from promptsv.pipeline.stamps import corpus_stamp, digest, file_stamp
 from promptsv.speaker.embedding_files import window_of
 
 
@@ -199,7 +199,8 @@ def word_model(w):
 
 
 def data_digests(w):
-    found = {"dataset": plan.dataset(w).stamp, "background": plan.background(w).stamp}
+    background = digest([plan.background(w).stamp, w["lexicon"]])
+    found = {"dataset": plan.dataset(w).stamp, "background": background}
     for file in of_systems(OUTSIDE, "path")(w):
         found |= outside_file(file.wildcards)
     return found

@@ -6,6 +6,7 @@ from promptsv.pipeline import outcome, resources
 from promptsv.pipeline.plan import CHECK, NO_EMBEDDING
 from promptsv.pipeline.products import Product
 from promptsv.pipeline.session import without_traceback
+from promptsv.pipeline.stamps import save_stamps
 from promptsv.systems import methods
 
 STEP = "../scripts/step.py"
@@ -24,4 +25,5 @@ wildcard_constraints:
     **dict.fromkeys(["background", "corpus", "list", "system"], r"[^/]+"),
     **dict.fromkeys(["front_end", "model", "adaptation", "gmm", "embedding"], r"[^/]+"),
     **dict.fromkeys(["background_shard", "eval_shard", "speaker_shard", "trial_shard"], r"\d+"),
+    lexicon=r"lexicon-[^/]+",
     dataset=r"[^/._][^/]*",

@@ -1,6 +1,6 @@
 CORPUS = product("_shared/corpora/{corpus}")
 CHECKED = product(CHECK)
-LEXICON = background_product("lexicon.json")
+LEXICON = background_product("{lexicon}/lexicon.json")
 TRIALS = product("{dataset}/work/trials/{list}")
 
 
@@ -44,7 +44,7 @@ checkpoint check:
         **CHECKED.step(
             "datasets.check",
             *("audio", "data", "lexicon"),
-            dataset=plan.check_settings,
+            dataset=of_dataset("check"),
             least_speakers=least_speakers,
             untrainable=lacking_transcripts,
             keep_stress=settings["keep_stress"],
@@ -68,7 +68,6 @@ rule lexicon:
             "training.lexicon",
             *("lexicon", "data.lexicon_choice"),
             transcripts=of_background("transcripts"),
-            lexicon=of_background("lexicon"),
             keep_stress=settings["keep_stress"],
         ),
     script:

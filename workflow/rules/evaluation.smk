@@ -91,7 +91,7 @@ rule write_report:
             skipped=partial(outcome.skipped, plan),
             sweeps=own_sweeps,
             front_ends=lambda w: [front_end(plan.implied(f.wildcards)) for f in word_model(w)],
-            check=plan.check_settings,
+            check=of_dataset("check"),
             digests=data_digests,
             embedding_models=embedding_models,
             **SHOWN,

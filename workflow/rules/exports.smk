@@ -42,7 +42,7 @@ rule export_hmm:
         **KALDI_FOLDER.step(
             "exports.hmm",
             front_end=front_end,
-            lists=lambda w: plan.check_settings(w)["files"],
+            lists=lambda w: plan.dataset(w).check["files"],
         ),
     script:
         STEP

@@ -1,9 +1,9 @@
-HMM = background_product("models/{model}")
+HMM = background_product("{lexicon}/models/{model}")
 MODEL = HMM.where(model=plan.trained_as)
 DECODER = HMM.where(model=partial(plan.trained_as, key="decoder"))
 UBM = background_product("gmms/{gmm}.npz")
 GMM = UBM.where(gmm=lambda w: entry("gmm")(w).get("trained_as", w["gmm"]))
-TEXT_MODEL = background_product("text/{model}/{front_end}")
+TEXT_MODEL = background_product("{lexicon}/text/{model}/{front_end}")
 
 
 rule train_hmm:

@@ -136,7 +136,7 @@ rule average_embeddings:
     log:
         MEAN_EMBEDDINGS.log,
     params:
-        **MEAN_EMBEDDINGS.step("embeddings.average", enrollments=of_dataset("enrollments")),
+        **MEAN_EMBEDDINGS.step("embeddings.average", enrollments=of_dataset("enrolled")),
     script:
         STEP
 

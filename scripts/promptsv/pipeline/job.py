@@ -26,7 +26,14 @@ from promptsv.base.job_files import JobFiles, write_json
 from promptsv.errors import PromptsvError
 from promptsv.pipeline import ERROR_MARK, lock
 from promptsv.pipeline.publishing import publishing
-from promptsv.pipeline.snapshot import BACKGROUND_SNAPSHOT, DATASET_SNAPSHOT, Snapshot, stored
+from promptsv.pipeline.snapshot import (
+    BACKGROUND_SNAPSHOT,
+    DATASET_SNAPSHOT,
+    Background,
+    Dataset,
+    Recordings,
+    stored,
+)
 
 # Libraries size their thread pools by these. A job that was given more threads starts its own.
 _THREAD_VARIABLES = (
@@ -45,15 +52,15 @@ class Job(JobFiles):
     threads: int
 
     @cached_property
-    def dataset(self) -> Snapshot:
+    def dataset(self) -> Dataset:
         return stored(DATASET_SNAPSHOT.format(**self.wildcards))
 
     @cached_property
-    def background(self) -> Snapshot:
+    def background(self) -> Background:
         return stored(BACKGROUND_SNAPSHOT.format(**self.wildcards))
 
     @property
-    def recordings(self) -> Snapshot:
+    def recordings(self) -> Recordings:
         return self.dataset if "dataset" in self.wildcards else self.background
 
     def front_end(self) -> FrontEnd:

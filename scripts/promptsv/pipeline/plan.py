@@ -1,24 +1,28 @@
 """What the rules ask while Snakemake plans: a job's dataset, its background and its systems."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
 from promptsv.base.job_files import read_json, update_json
+from promptsv.data.dataset import own_lexicon_file
 from promptsv.errors import PromptsvError
 from promptsv.pipeline import ownership
 from promptsv.pipeline.session import Session
-from promptsv.pipeline.snapshot import BACKGROUND_SNAPSHOT, DATASET_SNAPSHOT, store, stored
-from promptsv.pipeline.sources import (
+from promptsv.pipeline.snapshot import (
+    BACKGROUND_SNAPSHOT,
+    DATASET_SNAPSHOT,
+    LEXICON_SNAPSHOT,
     Background,
     Dataset,
-    list_stamps,
-    read_background,
-    read_dataset,
+    LexiconSource,
+    store,
+    stored,
 )
+from promptsv.pipeline.sources import lexicon_source, list_stamps, read_background, read_dataset
 from promptsv.pipeline.stamps import digest, file_stamp, save_stamps
 from promptsv.systems import methods
 
@@ -26,8 +30,6 @@ type Wildcards = Mapping[str, str]
 
 NO_EMBEDDING = "plain"
 CHECK = "{dataset}/work/check.json"
-# For the jobs on a cluster, which plan themselves again.
-_DATASET_PLAN, _BACKGROUND_PLAN = "{}/work/plan.pickle", "_shared/backgrounds/{}/plan.pickle"
 
 
 def _source(entry: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,13 +39,6 @@ def _source(entry: Mapping[str, Any]) -> dict[str, Any]:
 
 def _corpus_key(source: Mapping[str, Any]) -> str:
     return f"{source['corpus']}-{digest(source)}"
-
-
-@dataclass(frozen=True)
-class _Read:
-    dataset: Dataset
-    background: str
-    check: dict[str, Any]  # what its check is told
 
 
 class Plan:
@@ -59,24 +54,31 @@ class Plan:
             s.get("development", "").rpartition("/")[0] for s in self.config["systems"].values()
         }
         self._development_datasets = sorted(named & self.config["datasets"].keys())
-        self.read: dict[str, _Read] = {}
-        self._backgrounds: dict[str, Background] = {}
+        self.datasets: dict[str, Dataset] = {}  # those that have been read
+        self._snapshots: dict[str, Any] = {}  # of their backgrounds and lexicons, by path
         self._read_background = cache(read_background)
 
     def dataset(self, w: Wildcards) -> Dataset:
-        return self._read(w["dataset"]).dataset
-
-    def check_settings(self, w: Wildcards) -> dict[str, Any]:
-        return self._read(w["dataset"]).check
+        """A job on a cluster plans itself again, from what its run has stored."""
+        if (name := w["dataset"]) not in self.datasets:
+            path = DATASET_SNAPSHOT.format(dataset=name)
+            self.datasets[name] = stored(path) if self.session.is_job else self._read(name)
+        return self.datasets[name]
 
     def background(self, w: Wildcards) -> Background:
-        key = w.get("background") or self._read(w["dataset"]).background
-        if self.session.is_job and key not in self._backgrounds:
-            self._backgrounds[key] = stored(_BACKGROUND_PLAN.format(key))
+        return self._snapshot(BACKGROUND_SNAPSHOT, w)
+
+    def lexicon(self, w: Wildcards) -> LexiconSource:
+        return self._snapshot(LEXICON_SNAPSHOT, w)
+
+    def _snapshot(self, pattern: str, w: Wildcards) -> Any:
+        path = pattern.format_map(self.dataset(w).wildcards if "dataset" in w else w)
+        if self.session.is_job and path not in self._snapshots:
+            self._snapshots[path] = stored(path)
         for name in self.config["datasets"]:  # for a target in the background's own folder
-            if key not in self._backgrounds:
-                self._read(name)
-        return self._backgrounds[key]
+            if path not in self._snapshots:
+                self.dataset({"dataset": name})
+        return self._snapshots[path]
 
     def wait_for_data(self, w: Wildcards, product: str = "") -> None:
         """Nothing is planned before the lock is held, and the corpora are imported and checked."""
@@ -84,7 +86,7 @@ class Plan:
         if "background" in w:
             self.background(w)
         for name in [w["dataset"], *self._development_datasets] if "dataset" in w else []:
-            self._read(name)
+            self.dataset({"dataset": name})
             if awaits_checks:
                 self._checkpoints.check.get(dataset=name)
 
@@ -94,13 +96,7 @@ class Plan:
         imported = self._checkpoints.import_corpus.get(corpus=_corpus_key(_source(entry)))
         return Path(imported.output[0])
 
-    def _read(self, name: str) -> _Read:
-        if name not in self.read:
-            is_job = self.session.is_job
-            self.read[name] = stored(_DATASET_PLAN.format(name)) if is_job else self._read_new(name)
-        return self.read[name]
-
-    def _read_new(self, name: str) -> _Read:
+    def _read(self, name: str) -> Dataset:
         if not (entry := self.config["datasets"].get(name)):
             raise PromptsvError(f"The settings name no dataset {name!r}. Correct the target.")
         ownership.refuse_others_files(Path(name))
@@ -108,35 +104,39 @@ class Plan:
         folder, lexicon = self._folder(entry), entry.get("lexicon") and Path(entry["lexicon"])
         files = list_stamps(folder, folders, lexicon)  # first, so that the check sees a later edit
         reading = self.config["allow_commands"], self.config["shards"]
-        place = folders, lexicon, entry.get("units", "auto")
-        dataset, snapshot = read_dataset(folder, *reading)
-        background, background_snapshot = self._read_background(*place, *reading)
+        dataset, background = (
+            read_dataset(folder, *reading),
+            self._read_background(folders, *reading),
+        )
+        units = entry.get("units", "auto")
+        words = lexicon_source(background, lexicon or own_lexicon_file(folders[0]), units)
         ownership.refuse_others_scores(Path(name), dataset.lists, self.config["systems"])
         source = {"path": entry.get("path"), "audio": dataset.audio, "stamp": background.stamp}
         ownership.refuse_namesake(Path(name), source)
-        source["place"] = digest([list(map(str, folders)), str(lexicon), place[2]])
-        source["background"] = key = self._background_key(name, source["place"], background.stamp)
+        source["place"] = digest(list(map(str, folders)))
+        source["background"] = self._background_key(name, source["place"], background.stamp)
         self._sources[name] = source
         check = {
             "folder": str(folder),
             "backgrounds": list(map(str, folders)),
             "lexicon": entry.get("lexicon"),
-            "units": place[2],
+            "units": units,
             "table": entry.get("path") if entry.get("corpus") == "recordings" else None,
             "files": files,
             "audio": [dataset.audio, background.audio],
         }
-        read, is_first = _Read(dataset, key, check), key not in self._backgrounds
-        self._backgrounds.setdefault(key, background)
+        w = {"background": source["background"], "lexicon": words.key}
+        dataset = replace(dataset, wildcards=w, check=check)
+        own = {DATASET_SNAPSHOT: dataset, BACKGROUND_SNAPSHOT: background, LEXICON_SNAPSHOT: words}
+        for pattern, snapshot in own.items():
+            if (path := pattern.format(dataset=name, **w)) not in self._snapshots:
+                self._snapshots[path] = snapshot
+                if self.session.has_lock:
+                    store(snapshot, path)
         if self.session.has_lock:
             update_json(Path(name, ownership.SOURCE), source)
-            store(snapshot, DATASET_SNAPSHOT.format(dataset=name))
-            store(read, _DATASET_PLAN.format(name))
-            if is_first:
-                store(background_snapshot, BACKGROUND_SNAPSHOT.format(background=key))
-                store(background, _BACKGROUND_PLAN.format(key))
             save_stamps()
-        return read
+        return dataset
 
     @cached_property
     def _sources(self) -> dict[str, dict[str, Any]]:
@@ -165,12 +165,16 @@ class Plan:
 
     def can_score(self, dataset: str, name: str, system: str) -> bool:
         """A system that needs prompts skips a list without them."""
-        has_prompts = self._read(dataset).dataset.lists[name].has_prompts
+        has_prompts = self.dataset({"dataset": dataset}).lists[name].has_prompts
         return has_prompts or not methods.needs_prompts(self.config["systems"], system)
 
     def used_systems(self, dataset: str) -> dict[str, methods.System]:
         """The systems that score one of the dataset's lists, and their parts."""
-        used, waiting, lists = {}, list(self.systems(dataset)), self._read(dataset).dataset.lists
+        used, waiting, lists = (
+            {},
+            [*self.systems(dataset)],
+            self.dataset({"dataset": dataset}).lists,
+        )
         while waiting:
             name = waiting.pop(0)
             if name not in used and any(self.can_score(dataset, n, name) for n in lists):
@@ -191,11 +195,11 @@ class Plan:
         """With what follows from them: a dataset's background, a system's model, its front end."""
         known = dict(wildcards)
         if "dataset" in known:
-            known["background"] = self._read(known["dataset"]).background
+            known |= self.dataset(known).wildcards
         if system := self.config["systems"].get(known.get("system")):
             if methods.load(system["scoring"]).first_part:
                 system = self.config["systems"][methods.parts(system)[0]]
-            is_tonal = methods.hears_tones(system) and self.background(known).has_tones
+            is_tonal = methods.hears_tones(system) and self.lexicon(known).has_tones
             suffix = methods.TONAL if is_tonal else ""
             known = {k: system[k] + suffix for k in methods.load(system["scoring"]).names} | known
             known.setdefault("embedding", _embedding_key(self._embedding_model(system)))
@@ -206,7 +210,7 @@ class Plan:
 
     def trained_as(self, w: Wildcards, key: str = "model") -> str:
         """The first HMM whose settings differ only in what training on this background ignores."""
-        ignored = dict.fromkeys(["loop", *["word_states"] * self.background(w).surely_phones])
+        ignored = dict.fromkeys(["loop", *["word_states"] * self.lexicon(w).surely_phones])
         models = {name: own | ignored for name, own in self.config["models"].items()}
         return next(name for name, settings in models.items() if settings == models[w[key]])
 

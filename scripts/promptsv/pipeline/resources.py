@@ -11,13 +11,13 @@ from promptsv.systems import methods
 def _job_size(plan: Plan, w: Wildcards) -> tuple[float, float]:
     """About how many recordings and trials a job works on. Its wildcards tell."""
     if "background" in w:
-        return plan.background(w).recordings, 0
+        return len(plan.background(w).utterances), 0
     dataset = plan.dataset(w)
     if "list" not in w:
         trials = max((file.trials for file in dataset.lists.values()), default=0)
-        return dataset.recordings + plan.background(w).recordings, trials
+        return len(dataset.utterances) + len(plan.background(w).utterances), trials
     shards = dataset.lists[w["list"]].shards if "trial_shard" in w else 1
-    return dataset.recordings / shards, dataset.lists[w["list"]].trials / shards
+    return len(dataset.utterances) / shards, dataset.lists[w["list"]].trials / shards
 
 
 def request(
@@ -45,13 +45,13 @@ def training_threads(plan: Plan, most: int, cores: Callable[[], float]) -> Calla
     def threads(wildcards: Wildcards) -> int:
         wanted = min(most, 2 * len(plan.background(dict(wildcards.items())).shards))
         trainings = set()
-        for dataset, read in list(plan.read.items()):
+        for dataset, read in list(plan.datasets.items()):
             for system in plan.used_systems(dataset).values():
                 w = {"dataset": dataset, **system}
                 models = [plan.trained_as(w, key) for key in ("model", "decoder") if key in w]
                 models += [system["gmm"]] if "gmm" in system else []
                 models += ["speaker"] * ("speaker_model" in methods.load(system["scoring"]).needs)
-                trainings |= {(read.background, model) for model in models}
+                trainings |= {(read.wildcards["background"], model) for model in models}
         return min(wanted, math.ceil(cores() / max(len(trainings), 1)))
 
     return threads

@@ -7,23 +7,22 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from promptsv.data.dataset import (
     SYNTHETIC_MARKER,
     Utterance,
     enrollment_entries,
-    own_lexicon_file,
     read_data_dir,
     trial_lists,
 )
 from promptsv.data.lexicon_choice import has_tones, surely_phones
 from promptsv.data.tables import find_header
 from promptsv.errors import InputError, Problem, PromptsvError
-from promptsv.pipeline.snapshot import Shard, Snapshot
+from promptsv.pipeline.snapshot import Background, Dataset, LexiconSource, Shard, TrialFile
 from promptsv.pipeline.stamps import audio_stamp, digest, file_stamp, remembered
 
 # What one job takes on: each is about a minute of one core in its slowest stage.
@@ -39,52 +38,6 @@ _WIDEBAND, _TELEPHONE, _RATES_SAMPLED = 16_000, 8_000, 200
 _DATA_DIR_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
 
 type ShardCount = int | Literal["auto"]
-
-
-@dataclass(frozen=True)
-class Background:
-    """Its stamps stand for content alone, so a copy has the same."""
-
-    recordings: int
-    shards: list[Shard]
-    audio: str
-    rate: int
-    transcripts: str
-    speakers: str
-    lexicon: dict[str, Any]  # the file's stamp, and the units
-    has_text: bool
-    surely_phones: bool
-    has_tones: bool
-
-    @property
-    def stamp(self) -> str:
-        return digest([self.audio, self.transcripts, self.speakers, self.lexicon])
-
-
-@dataclass(frozen=True)
-class TrialFile:
-    stamp: str
-    has_prompts: bool
-    shards: int
-    trials: int  # roughly
-
-
-@dataclass(frozen=True)
-class Dataset:
-    recordings: int
-    shards: list[Shard]
-    speaker_shards: list[Shard]
-    lists: dict[str, TrialFile]
-    audio: str
-    numbering: str  # the ids of the recordings and the models, in order
-    speakers: str
-    enrollments: str
-    synthetic: bool
-
-    @property
-    def stamp(self) -> str:
-        lists = {name: file.stamp for name, file in self.lists.items()}
-        return digest([self.audio, self.numbering, self.speakers, self.enrollments, lists])
 
 
 def plain_name(name: str) -> str:
@@ -111,9 +64,9 @@ def _shards[T](items: list[T], count: int, stamp: Callable[[list[T]], str]) -> l
     return [Shard(start=start, stop=stop, stamp=stamp(items[start:stop])) for start, stop in bounds]
 
 
-def _audio_shards(snapshot: Snapshot, wanted: ShardCount) -> tuple[list[Shard], str]:
+def _audio_shards(utterances: Sequence[Utterance], wanted: ShardCount) -> tuple[list[Shard], str]:
     """And a stamp of all the audio, which does not depend on the shards."""
-    clips = [utterance.clip for utterance in snapshot.utterances]
+    clips = [utterance.clip for utterance in utterances]
     shards = _shards(clips, _shard_count(len(clips), _SHARD_RECORDINGS, wanted), audio_stamp)
     return shards, audio_stamp(clips) if len(shards) > 1 else shards[0]["stamp"]
 
@@ -130,58 +83,50 @@ def _sample_rate(utterances: Sequence[Utterance]) -> int:
 
 
 def read_background(
-    folders: Sequence[Path],
-    lexicon: Path | None,
-    units: str,
-    allow_commands: bool,
-    wanted: ShardCount,
-) -> tuple[Background, Snapshot]:
+    folders: Sequence[Path], allow_commands: bool, wanted: ShardCount
+) -> Background:
     """All its corpora in order. Speakers are kept apart by their corpus's number."""
     utterances = [
         replace(utterance, speaker=f"{number}/{utterance.speaker}")
         for number, folder in enumerate(folders)
         for utterance in read_data_dir(folder / "background", allow_commands, [])
     ]
-    lexicon = lexicon or own_lexicon_file(folders[0])
-    snapshot = Snapshot(utterances, {}, {"lexicon": lexicon} if lexicon else {})
-    texts = [utterance.text for utterance in utterances if utterance.text]
-    shards, audio = _audio_shards(snapshot, wanted)
-    background = Background(
-        len(utterances),
+    shards, audio = _audio_shards(utterances, wanted)
+    return Background(
+        utterances,
         shards,
         audio,
+        speakers=digest([u.speaker for u in utterances]),
         rate=remembered(f"rate {audio}", [], lambda: _sample_rate(utterances)),
         transcripts=digest([(u.id, u.text) for u in utterances]),
-        speakers=digest([u.speaker for u in utterances]),
-        lexicon={"stamp": lexicon and file_stamp(lexicon), "units": units},
-        has_text=bool(texts),
-        surely_phones=surely_phones(lexicon, texts, units),
-        has_tones=has_tones(lexicon, texts, units),
+        has_text=any(u.text for u in utterances),
     )
-    return background, snapshot
 
 
-def read_dataset(
-    folder: Path, allow_commands: bool, wanted: ShardCount
-) -> tuple[Dataset, Snapshot]:
+def lexicon_source(background: Background, file: Path | None, units: str) -> LexiconSource:
+    given = file, [u.text for u in background.utterances if u.text], units
+    return LexiconSource(
+        file, file_stamp(file or ""), units, surely_phones(*given), has_tones(*given)
+    )
+
+
+def read_dataset(folder: Path, allow_commands: bool, wanted: ShardCount) -> Dataset:
     utterances = read_data_dir(folder / "eval", allow_commands, [])
     models = {model: ids for model, (_, ids) in sorted(enrollment_entries(folder, []).items())}
-    snapshot = Snapshot(utterances, models, _plainly_named(trial_lists(folder)))
-    shards, audio = _audio_shards(snapshot, wanted)
     said = {utterance.id: (key, utterance.text) for key, utterance in enumerate(utterances)}
     enrolled = [(model, ids, list(map(said.get, ids))) for model, ids in models.items()]
-    dataset = Dataset(
-        recordings=len(utterances),
-        shards=shards,
-        speaker_shards=_shards(enrolled, _shard_count(len(models), _SHARD_MODELS, wanted), digest),
-        lists={name: _trial_file(path, wanted) for name, path in snapshot.files.items()},
-        audio=audio,
-        numbering=digest([list(said), list(models)]),
+    return Dataset(
+        utterances,
+        *_audio_shards(utterances, wanted),
         speakers=digest([[utterance.speaker for utterance in utterances], models]),
-        enrollments=digest(enrolled),
+        models=models,
+        speaker_shards=_shards(enrolled, _shard_count(len(models), _SHARD_MODELS, wanted), digest),
+        files=(files := _plainly_named(trial_lists(folder))),
+        lists={name: _trial_file(path, wanted) for name, path in files.items()},
+        numbering=digest([list(said), list(models)]),
+        enrolled=digest(enrolled),
         synthetic=(folder / SYNTHETIC_MARKER).exists(),
     )
-    return dataset, snapshot
 
 
 def _plainly_named(lists: Mapping[str, Path]) -> dict[str, Path]:

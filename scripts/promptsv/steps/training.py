@@ -18,6 +18,7 @@ from promptsv.errors import PromptsvError
 from promptsv.learning.sizes import senones_for, state_gaussians_for
 from promptsv.lexicon.lexicon import Lexicon, pronounce_transcripts
 from promptsv.pipeline.job import Job
+from promptsv.pipeline.snapshot import LEXICON_SNAPSHOT, stored
 from promptsv.pipeline.stamps import confirm_unchanged
 
 
@@ -39,10 +40,11 @@ def _recipe(settings: Mapping[str, Any], phones: PhoneSet, whole_word: bool, fra
 
 
 def lexicon(job: Job) -> None:
-    file, told = job.background.files.get("lexicon"), job.params.lexicon
+    source = stored(LEXICON_SNAPSHOT.format_map(job.wildcards))
     texts = [utterance.text for utterance in job.background.utterances if utterance.text]
-    choose_lexicon(file, texts, told["units"], job.params.keep_stress).save(job.outputs["lexicon"])
-    confirm_unchanged({str(file): told["stamp"]} if file else {})
+    chosen = choose_lexicon(source.file, texts, source.units, job.params.keep_stress)
+    chosen.save(job.outputs["lexicon"])
+    confirm_unchanged({str(source.file): source.stamp} if source.file else {})
 
 
 def hmm(job: Job) -> None:

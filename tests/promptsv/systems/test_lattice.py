@@ -1,4 +1,3 @@
-import json
 import math
 from itertools import combinations, groupby, pairwise
 
@@ -12,6 +11,7 @@ from harness.lattice_run import (
     kaldi_totals,
     lattice_archive,
 )
+from harness.running import models_of
 from kaldi_local.archives import entries, write_archive
 from kaldi_local.gaussians import Gaussians
 from kaldi_local.lattices import LatticeStore, generate_lattices
@@ -32,9 +32,8 @@ NO_PDFS = np.array([], int)
 
 
 def syllable_loop(run, dataset):
-    key = json.loads((run.results / dataset / ".source.json").read_text())["background"]
-    folder = run.background.with_name(key)
-    background = stored(folder / "snapshot.pickle").utterances
+    folder = models_of(run.results, dataset)
+    background = stored(folder.parent / "snapshot.pickle").utterances
     return Loop.of(background, Lexicon.load(folder / "lexicon.json"), "syllables", 20_000)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harness.people import People
-from harness.running import background_of
+from harness.running import models_of
 from promptsv import Verifier
 from promptsv.evaluation.metrics import eer
 
@@ -40,6 +40,6 @@ def test_other_words_and_other_voices_score_low_and_stay_out(readers, verdicts, 
 
 def test_the_text_model_learns_from_the_papers_hmm_unless_words_have_more_states(results):
     def models(dataset):
-        return {path.name for path in background_of(results, dataset).glob("models/*")}
+        return {path.name for path in models_of(results, dataset).glob("models/*")}
 
     assert (models("sentences"), models("digits")) == ({"hmm"}, {"hmm", "words"})
