@@ -1,10 +1,11 @@
 """Every figure of the docs: python -m benchmarks DATA OUT [PART...]
 
 DATA holds the folders `digits`, `sentences`, `chapters`, `mandarin` and `words`. OUT keeps the runs
-that the parts share, and should be new. Allow three hours on two cores for all parts.
+that the parts share, and must be new for those that time a whole run.
 """
 
 import argparse
+import os
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -12,82 +13,85 @@ from threadpoolctl import threadpool_limits
 from benchmarks import (
     cluster,
     evaluate,
-    hmm,
     hmm_steps,
     inputs,
     lattice,
     login,
+    planning,
+    results,
     scale,
     text,
     verifier,
     verifier_decisions,
     voice,
-    workflow,
+    whole_runs,
 )
-from benchmarks.timing import print_costs, run_seconds
+from benchmarks.whole_runs import HMM_SYSTEMS, settings_for
+from harness.hmm_run import HmmRun
+from harness.running import snakemake
 from promptsv.verifier import ENGLISH
 
-PARTS = [
-    "hmm",
-    "hmm-steps",
-    "scale",
-    "cluster",
-    "lattice",
-    "default",
-    "voice",
-    "text",
-    "verifier",
-    "login",
-    "decisions",
-    "inputs",
-    "evaluate",
-    "workflow",
-]
+# Each part, and the datasets that it is measured on. Those down to `verifier` need a quiet machine.
+PARTS = {
+    "demo": ["demo"],
+    "default": ["sentences"],
+    "hmm-paper": ["sentences", "digits"],
+    "lattice-paper": ["mandarin"],
+    "hmm-steps": ["sentences", "digits"],
+    "scale": ["sentences"],
+    "inputs": ["sentences"],
+    "evaluate": ["generated"],
+    "planning": ["generated"],
+    "verifier": ["sentences"],
+    "results": ["chapters", "sentences", "digits"],
+    "retraining": ["sentences"],
+    "lattice": ["mandarin"],
+    "login": ["sentences"],
+    "decisions": ["sentences"],
+    "text": ["sentences"],
+    "voice": ["chapters"],
+    "cluster": ["sentences"],
+}
 
 
-ONLY_ONCE = ("scale", "cluster", "lattice", "login", "inputs", "evaluate", "workflow")
-
-
-def measure(part, dataset, out, embedding_model):
+def measure(part, dataset, out, embedding_model, baseline):
     def hmm_run():
-        run_seconds(out / "hmm", hmm.settings_for(dataset), "metrics")
-        return hmm.finished_run(dataset, out / "hmm")
+        snakemake(out / "hmm", settings_for(dataset, HMM_SYSTEMS), "metrics")
+        return HmmRun(dataset, out / "hmm/results" / dataset.name)
 
-    def default_run(*targets, embedding=None):
-        settings = {"datasets": {dataset.name: {"path": str(dataset)}}}
-        settings["embedding_model"] = embedding and str(embedding.absolute())
-        return run_seconds(out / "default", settings, *targets)
-
-    def trained_verifier(embedding=None):
-        default_run("verifiers", embedding=embedding)
+    def trained_verifier():
+        snakemake(out / "default", settings_for(dataset), "verifiers")
         return out / "default/results" / dataset.name / "verifier"
 
     match part:
-        case "hmm":
-            hmm.main(dataset, out / "hmm")
+        case "demo":
+            whole_runs.default_run({}, out / "default", baseline)
+        case "default":
+            whole_runs.default_run(settings_for(dataset), out / "default", baseline)
+        case "hmm-paper":
+            whole_runs.hmm_paper(dataset, out / "hmm")
+        case "lattice-paper":
+            whole_runs.lattice_paper(dataset, out / "lattice")
         case "hmm-steps":
             hmm_steps.main(hmm_run())
         case "scale":
             scale.main(hmm_run(), out / "hmm")
-        case "cluster":
-            default_run("verifiers")
-            (background,) = out.glob("default/results/_shared/backgrounds/*")
-            cluster.main(dataset, background, out / "cluster")
-        case "lattice":
-            lattice.main(dataset.with_name("mandarin"), out / "lattice")
-        case "default":
-            print(f"the default systems, from audio to report: {default_run():.0f} s")
-            print_costs(out / "default")
-        case "voice":
-            for swap in (False, True):
-                voice.main(dataset, out / "voice", embedding_model, swap)
-        case "text":
-            default_run("verifiers")
-            text.main(dataset, out / "default/results")
+        case "inputs":
+            inputs.main(dataset)
+        case "evaluate":
+            evaluate.main()
+        case "planning":
+            planning.main()
         case "verifier":
             verifier.main(trained_verifier(), dataset)
             if embedding_model:
                 verifier.main(ENGLISH, dataset, embedding_model, calls=0)
+        case "results":
+            results.main(dataset, out / "results", embedding_model)
+        case "retraining":
+            results.retrained(dataset, out / "retrained")
+        case "lattice":
+            lattice.main(dataset, out / "lattice")
         case "login":
             login.main(trained_verifier(), dataset.parent)
             if embedding_model:
@@ -95,29 +99,37 @@ def measure(part, dataset, out, embedding_model):
                 login.main(ENGLISH, dataset.parent, embedding_model=embedding_model)
         case "decisions":
             verifier_decisions.main(trained_verifier(), dataset)
-        case "inputs":
-            inputs.main(dataset)
-        case "evaluate":
-            evaluate.main()
-        case "workflow":
-            workflow.main()
+        case "text":
+            text.main(dataset, trained_verifier().parents[1])
+        case "voice":
+            for swap in (False, True):
+                voice.main(dataset, out / "voice", embedding_model, swap)
+        case "cluster":
+            cluster.main(dataset, out / "cluster")
 
 
 def main():
+    def path(text):
+        return Path(text).absolute()
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("out", type=Path)
+    parser.add_argument("data", type=path)
+    parser.add_argument("out", type=path)
     parser.add_argument("parts", nargs="*", choices=PARTS, help="by default, all")
-    parser.add_argument("--datasets", nargs="+", default=["sentences", "digits"])
-    parser.add_argument("--embedding-model", type=Path, help="an ONNX file, such as CAM++")
+    parser.add_argument("--datasets", nargs="+", help="instead of each part's own")
+    parser.add_argument("--embedding-model", type=path, help="an ONNX file, such as CAM++")
+    parser.add_argument(
+        "--baseline", type=path, help="a checkout to time beside `demo` and `default`"
+    )
     given = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each job would compile our modules again.
     for part in given.parts or PARTS:
-        only_once = part in ONLY_ONCE
-        for name in given.datasets[: 1 if only_once else None]:
+        for name in given.datasets or PARTS[part]:
             print(f"\n== {part}, {name}", flush=True)
-            dataset, out = given.data.absolute() / name, given.out.absolute() / name
             with threadpool_limits(1):
-                measure(part, dataset, out, given.embedding_model)
+                measure(
+                    part, given.data / name, given.out / name, given.embedding_model, given.baseline
+                )
 
 
 main()

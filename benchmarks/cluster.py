@@ -1,7 +1,6 @@
 """What jobs ask of a cluster against what they use, on a background of 1,000 speakers and 30 hours.
 
-The background is copies of a smaller one. Only its first shard's features are extracted, and the
-other shards take theirs from a finished run.
+The background is copies of a smaller one.
 """
 
 import json
@@ -10,43 +9,27 @@ import re
 from dataclasses import replace
 
 from harness.running import snakemake
-from kaldi_local.archives import MatrixStore, matrix_entries, write_archive
+from promptsv.audio.reading import read_audio
 from promptsv.corpora.writing import write_data_dir
 from promptsv.data.dataset import read_data_dir
-from promptsv.learning.augment import COPIES
-from promptsv.pipeline.snapshot import stored
 
-SPEAKERS, FRAMES = 1000, 30 * 360_000
+SPEAKERS, SECONDS, RATE = 1000, 30 * 3600, 16_000
 _JOB = re.compile(r"^\w*(?:rule|checkpoint) (\S+):\n((?:    .*\n)*)", re.MULTILINE)
 
 
-def prepare(dataset, finished, folder):
-    """`finished` is the folder of the dataset's background in a run. Gives the new settings."""
+def prepare(dataset, folder):
+    """Gives the settings of a run on the large background."""
     utterances = read_data_dir(dataset / "background")
-    frames = sum(MatrixStore(list(finished.glob("features/fine/*.ark"))).frames.values())
+    seconds = sum(len(read_audio(u.clip, RATE)) for u in utterances) / RATE
     groups = math.ceil(SPEAKERS / len({u.speaker for u in utterances}))
     copies = [
         replace(u, id=f"{copy:03}-{u.id}", speaker=f"{copy % groups}-{u.speaker}")
-        for copy in range(math.ceil(FRAMES / frames))
+        for copy in range(math.ceil(SECONDS / seconds))
         for u in utterances
     ]
     write_data_dir(folder / "large/background", copies, {})
     entry = {"path": str(dataset), "background": [{"path": str(folder / "large")}]}
-    settings = {"datasets": {"large": entry | {"lexicon": str(dataset / "lexicon.txt")}}}
-    snakemake(folder, settings, "checks")
-    (background,) = folder.glob("results/_shared/backgrounds/*")
-    kinds = {"features/fine": 1, "features/paper": 1, "degraded/fine": COPIES}
-    snakemake(folder, settings, "--", *(background / kind / "0.ark" for kind in kinds))
-    for kind, each in kinds.items():
-        store = MatrixStore(list(finished.glob(f"{kind}/*.ark")))
-        for number, shard in list(enumerate(stored(background / "plan.pickle").shards))[1:]:
-            keys = range(shard["start"] * each, shard["stop"] * each)
-            sources = ((key, key % (len(utterances) * each)) for key in keys)
-            rows = ((key, store[source]) for key, source in sources if source in store)
-            write_archive(background / kind / f"{number}.ark", matrix_entries(rows))
-            if each == 1:
-                (background / kind / f"{number}.json").write_text("{}")
-    return settings
+    return {"datasets": {"large": entry | {"lexicon": str(dataset / "lexicon.txt")}}}
 
 
 def print_requests(folder, settings):
@@ -65,7 +48,7 @@ def print_requests(folder, settings):
         print(f"{rule:22}{megabytes:9.0f}{mem_mb:7}{minutes:9.1f}{runtime:7}")
 
 
-def main(dataset, finished, folder):
-    settings = prepare(dataset, finished, folder)
+def main(dataset, folder):
+    settings = prepare(dataset, folder)
     snakemake(folder, settings)
     print_requests(folder, settings)

@@ -15,8 +15,8 @@ from harness.hmm_run import shards
 from harness.lattice_run import kaldi_model
 from harness.stock import Stock
 from kaldi_local.archives import read_alignments, write_alignments
-from kaldi_local.graphs import GraphFile, compile_loop, compile_prompts
-from kaldi_local.search import decode, successes
+from kaldi_local.graphs import compile_loop, compile_prompts
+from kaldi_local.search import decode
 from promptsv.data.dataset import trial_lists
 from promptsv.data.lexicon_choice import choose_lexicon
 from promptsv.data.trials import read_trials
@@ -41,7 +41,7 @@ class Bench:
         trials = read_trials(next(iter(trial_lists(run.dataset).values())))
         self.tests, self.prompts = sorted(run.keys[u] for u in trials.utterances), trials.prompts
         pronounced = [pronounce(run.lexicon, prompt) for prompt in self.prompts]
-        GraphFile.write(folder / "graphs", compile_prompts(run.hmm, pronounced))
+        self.graphs = list(compile_prompts(run.hmm, pronounced))  # which is timed by itself
         self.speakers = shards(run.results / "work/speakers/hmm/map", ".npy")
         self.models = len(run.enrollments)
 
@@ -84,8 +84,7 @@ class Bench:
             "eval_features": shards(self.run.results / "work/features/paper", ".ark"),
         }
         job = ShardJob(inputs, 0, {"scoring": system, "keep_silence": False})
-        graphs = GraphFile(self.folder / "graphs")  # Their compilation is timed by itself.
-        compiled = patch.object(ShardJob, "graphs", lambda *_: graphs.__getitem__)
+        compiled = patch.object(ShardJob, "graphs", lambda *_: self.graphs.__getitem__)
         with compiled, timed(self.seconds, "ours"):
             if function is score_shard:
                 score_shard(job).save(files[output])
@@ -195,11 +194,13 @@ def print_large_lexicon(bench, words=20_000, tests=30):
         stock.make_lexicon()
         stock.prepare_pairs({n: (str(keys[0]), text) for n, text in enumerate(prompts)}, "eval")
     with timed(seconds, "loop"):
-        loop = bench.folder / "loop.fst"
-        loop.write_bytes(compile_loop(run.hmm, [pronounce(lexicon, word)[0] for word in drawn]))
+        loop = compile_loop(run.hmm, [pronounce(lexicon, word)[0] for word in drawn])
         beams = search["decode_beam"], search["decode_max_active"]
-        found = decode(run.hmm, loop, keys, lambda k: run.hmm.log_likelihoods(run.store[k]), *beams)
-        dict(successes(found))
+        dict(
+            decode(
+                run.hmm, loop, ((k, run.hmm.log_likelihoods(run.store[k])) for k in keys), *beams
+            )
+        )
     with timed(seconds, "stock loop"):
         stock.make_loop(drawn)
         stock.decode("eval", map(str, keys), *beams)

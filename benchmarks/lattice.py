@@ -4,16 +4,13 @@ import io
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-from kaldi_local.selection import best_gaussians
 
 from benchmarks.timing import print_costs, run_seconds, timed
-from harness.lattice_run import SYSTEMS, Run, kaldi_gmm, kaldi_model, kaldi_totals
-from harness.stock import Stock
+from benchmarks.whole_runs import settings_for
+from harness.lattice_run import SYSTEMS, Run, kaldi_gmm, kaldi_model, kaldi_selection, kaldi_totals
 from kaldi_local.archives import (
-    MatrixStore,
     entries,
     matrix_entries,
     read_matrices,
@@ -30,11 +27,10 @@ from promptsv.evaluation.metrics import Costs
 from promptsv.evaluation.speakers import Speakers
 from promptsv.evaluation.summarise import summarise
 from promptsv.lexicon.lexicon import Lexicon, pronounce_transcripts
-from promptsv.lexicon.units import Splitter
 from promptsv.pipeline.config import load_config
 from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard import TrialShard
-from promptsv.steps.loop import loop_units
+from promptsv.steps.loop import Loop
 
 # Each of the paper's claims is that a system errs less than another.
 CLAIMS = [
@@ -123,53 +119,31 @@ def print_results(sets, scratch):
         print(system, base, *map(compared, eers[system], eers[base]), sep=" | ")
 
 
-def print_accuracy(finished, dataset, scratch):
-    """On the enrollments, also after Kaldi's schedule with the same phones and sizes."""
-    lexicon, ours = Lexicon.load(finished.background / "lexicon.json"), finished.hmm("cd")
+def print_accuracy(finished, dataset, stock, scratch):
+    """On the enrollments, also with the model that stock Kaldi has left in the folder `stock`."""
+    lexicon, ours = Lexicon.load(finished.models / "lexicon.json"), finished.hmm("cd")
     background, evaluated = (
         read_data_dir(dataset / part, False) for part in ("background", "eval")
     )
-    kind, counts = loop_units(background, lexicon, "syllables", None)
-    units, counts, store = list(counts), np.array([*counts.values()]), finished.store()
+    loop, store = Loop.of(background, lexicon, "syllables", 0), finished.store()
+    units = list(loop.counts)
     said = pronounce_transcripts(lexicon, ((key, evaluated[key].text) for key in store.frames))
     search = load_config({})["search"]
     pruning = search["decode_beam"], search["lattice_max_active"], 0.1
 
-    def report(name, hmm, costs):
-        (loop := scratch / "loop.fst").write_bytes(compile_loop(hmm, [[u] for u in units], costs))
+    def report(name, hmm, graph):
         scored = ((key, hmm.log_likelihoods(store[key])) for key in said)
-        best = generate_lattices(hmm, loop, units, scored, scratch / "lattices", *pruning)
+        best = generate_lattices(hmm, graph, units, scored, scratch / "lattices", *pruning)
         decoded = ([" ".join(units[n - 1]) for n in best[key].labels] for key in said)
-        found = count_errors(Splitter(lexicon, kind), zip(said.values(), decoded, strict=True))
+        found = count_errors(loop.splitter, zip(said.values(), decoded, strict=True))
         print(f"{name}: {1 - found['errors'] / found['units']:.1%} of {found['units']}", flush=True)
 
-    unigram = np.log(counts.sum() / counts)
-    report("unigram", ours, unigram)
-    report("equally likely units", ours, np.log(len(units)))
-    report("Kaldi's schedule", stock_hmm(finished, background, lexicon, scratch / "stock"), unigram)
-
-
-def stock_hmm(finished, background, lexicon, folder):
-    """Kaldi's words are our sets of pronunciations, so both learn from the same transcripts."""
-    ours, store = finished.hmm("cd"), MatrixStore([*finished.background.glob("features/*/*.ark")])
-    said = pronounce_transcripts(lexicon, ((k, background[k].text) for k in sorted(store.frames)))
-    texts = {
-        f"{key:010}": [tuple(map(ours.phones.spelled, word)) for word in words]
-        for key, words in said.items()
-    }
-    vocabulary = sorted({word for words in texts.values() for word in words})
-    own = SimpleNamespace(
-        phones=ours.phones.names, vocabulary=vocabulary, words=iter, pronunciations=iter
+    report("unigram", ours, loop.graph(ours, unigram=True))
+    report(
+        "equally likely units", ours, compile_loop(ours, [[u] for u in units], np.log(len(units)))
     )
-    stock, seconds = Stock(folder, own), {}
-    write_archive(folder / "all.ark", matrix_entries((k, ours.features(store[k])) for k in said))
-    stock.sh("copy-feats ark:all.ark ark,scp:train.0.ark,train.scp")
-    stock.make_lexicon()
-    with timed(seconds, "stock"):
-        sizes = len(ours.gaussians.weights), len(ours.gaussians.sizes)
-        stock.train(texts, ours.phones.topology(), *sizes)
-    print(f"Kaldi's schedule took {seconds['stock']:.0f} s of CPU")
-    return replace(ours, folder=folder)
+    if (theirs := replace(ours, folder=stock)).model.exists():
+        report("Kaldi's schedule", theirs, loop.graph(theirs, unigram=True))
 
 
 def depth(archive):
@@ -230,8 +204,9 @@ def print_speed(trials, scratch):
     def frame_likes(file):
         return run(["gmm-global-get-frame-likes", top, file, features, "ark:-"])
 
+    top = kaldi_selection(ubm, features, 5)
     with timed(seconds, "shared"):
-        top = best_gaussians(ubm, features, 5)
+        run(["gmm-gselect", "--n=5", ubm, features, "ark:-"])
         outputs = [frame_likes(ubm)]
     with timed(seconds, "stock"):
         outputs += map(frame_likes, files)
@@ -240,13 +215,12 @@ def print_speed(trials, scratch):
 
 
 def main(dataset, folder, lists=("clean", "mismatch")):
-    """Runs the nine systems in `folder`, which takes no time if they have run there."""
-    settings = {"datasets": {dataset.name: {"path": str(dataset), "systems": SYSTEMS}}}
-    print(f"nine systems on 2 cores: {run_seconds(folder, settings):.0f} s")
+    """Goes on from the run in `folder`, if there is one."""
+    run_seconds(folder, settings_for(dataset, SYSTEMS))
     print_costs(folder)
-    finished = Run.of(folder / "results", dataset.name)
+    finished = Run(folder / "results", dataset.name)
     sets = [TrialSet(finished, dataset, name) for name in lists]
     with tempfile.TemporaryDirectory() as scratch:
         print_results(sets, Path(scratch))
         print_speed(sets[0], Path(scratch))
-        print_accuracy(finished, dataset, Path(scratch))
+        print_accuracy(finished, dataset, folder / "stock", Path(scratch))

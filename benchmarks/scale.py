@@ -93,7 +93,7 @@ def _background_seconds(folder):
 
 
 def main(run, folder):
-    """`folder` holds `run`, which `hmm.main` made."""
+    """`folder` holds `run`, which `whole_runs.hmm_paper` made."""
     whole = _scored(run.dataset, folder, "reddots-size")
     for what, shares in (("tests", (0.1, 1)), ("trials", (1, 0.1))):
         ratio = whole / _scored(run.dataset, folder, f"fewer-{what}", *shares)
@@ -104,5 +104,5 @@ def main(run, folder):
         entry = {"path": str(run.dataset), "background": [{"path": scratch}]}
         entry |= {"systems": ["si-alignment"], "lexicon": str(run.dataset / "lexicon.txt")}
         run_seconds(tenth, {"datasets": {"tenth": entry}}, "models")
-        ratio = _background_seconds(run.background) / _background_seconds(tenth)
+        ratio = _background_seconds(run.models.parent) / _background_seconds(tenth)
     print(f"ten times the background: {ratio:.1f}x the CPU time of features and training")

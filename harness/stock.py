@@ -63,6 +63,10 @@ class Stock:
     def read(self, name):
         return dict(kaldiio.load_ark(str(self.folder / name)))
 
+    def read_split(self, name):
+        parts = (self.read(name.replace("JOB", str(job))) for job in range(self.jobs))
+        return {key: value for part in parts for key, value in part.items()}
+
     def places(self, name):
         return dict(map(str.split, (self.folder / f"{name}.scp").read_text().splitlines()))
 
@@ -93,9 +97,10 @@ class Stock:
         if words:
             self.write("disambig", range(first_symbol, first_symbol + max(homophones.values()) + 1))
 
-    def make_loop(self, words):
+    def make_loop(self, words, costs=None):
         self.make_lexicon("L_disambig.fst", words)
-        loop = [f"0 0 {self.word_ids[word]} {self.word_ids[word]}" for word in words]
+        ids, costs = map(self.word_ids.get, words), costs or [0] * len(words)
+        loop = [f"0 0 {id_} {id_} {cost}" for id_, cost in zip(ids, costs, strict=True)]
         self.write("loop.txt", [*loop, "0"])
         self.sh(
             "fstcompile loop.txt G.fst; compile-graph --read-disambig-syms=disambig"
@@ -103,11 +108,12 @@ class Stock:
             " tree final.mdl L_disambig.fst G.fst HCLG.fst"
         )
 
-    def extract(self, name, waves):
+    def extract(self, name, waves, cepstra=20):
         """Normalised cepstra and derivatives: NAME.JOB.ark, and NAME.scp for all."""
         self.write_split("wav.JOB.scp", (f"{key} {path}" for key, path in waves.items()))
         self.split(
-            "compute-mfcc-feats --num-mel-bins=40 --num-ceps=20 scp:wav.JOB.scp ark:static.JOB.ark"
+            f"compute-mfcc-feats --num-mel-bins=40 --num-ceps={cepstra}"
+            " scp:wav.JOB.scp ark:static.JOB.ark"
         )
         self.finish_features(name)
 
@@ -130,7 +136,7 @@ class Stock:
             f"gmm-align-compiled {SCALES} {beams} {model}"
             " ark:pairs.JOB.fsts scp:pairs.JOB.scp ark:pairs.JOB.ali"
         )
-        return {k: a for job in range(self.jobs) for k, a in self.read(f"pairs.{job}.ali").items()}
+        return self.read_split("pairs.JOB.ali")
 
     def prepare_pairs(self, pairs, features):
         places = self.places(features)
@@ -199,7 +205,7 @@ class Stock:
             f"gmm-decode-faster --acoustic-scale=0.1 --beam={beam} --max-active={max_active}"
             " final.mdl HCLG.fst scp:tests.JOB.scp ark:/dev/null ark:best.JOB.ali"
         )
-        return {k: a for job in range(self.jobs) for k, a in self.read(f"best.{job}.ali").items()}
+        return self.read_split("best.JOB.ali")
 
     def voiced_transitions(self):
         """Whether each transition id belongs to a speech phone."""

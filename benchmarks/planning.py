@@ -1,11 +1,10 @@
-"""CPU time of planning. Wall time of replotting, and of the demo on one core and on two."""
+"""CPU time of planning."""
 
-import os
 import tempfile
 from pathlib import Path
 
 from benchmarks.evaluate import passphrase_grid
-from benchmarks.timing import run_seconds, timed
+from benchmarks.timing import timed
 from harness.files import write_trials
 from harness.running import snakemake
 from promptsv.audio.clip import Clip
@@ -63,27 +62,8 @@ def measure_planning(folder, trials, recordings=10_000):
     return {"recordings": recordings, "trials": len(trials), "files": files, "cpu_seconds": best}
 
 
-def measure_runs(folder, settings):
-    """Each run is confined to its cores, since a job overlaps a little with its Kaldi programs."""
-    allowed, found = sorted(os.sched_getaffinity(0)), {}
-    try:
-        for cores in (1, 2):
-            os.sched_setaffinity(0, allowed[:cores])
-            found[f"seconds_on_{cores}"] = run_seconds(
-                folder / f"{cores}", settings, f"--cores={cores}"
-            )
-        found["speedup"] = found["seconds_on_1"] / found["seconds_on_2"]
-        found["replot_seconds"] = run_seconds(
-            folder / "2", settings | {"plots": {"max_percent": 40}}
-        )
-    finally:
-        os.sched_setaffinity(0, allowed)
-    return found
-
-
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         for speakers, phrases in ((20, 5), (50, 30)):
             trials = passphrase_grid(speakers, phrases, sessions=3.15)
             print("planning", measure_planning(Path(scratch, f"{speakers}"), trials), flush=True)
-        print("demo", measure_runs(Path(scratch), {}))
