@@ -1,5 +1,8 @@
 # The inputs and params that take more than a line. `w` holds a job's wildcards.
 
+import re
+from itertools import chain
+
 from promptsv.errors import PromptsvError
 from promptsv.base.limits import MIN_BACKGROUND_SPEAKERS
 from promptsv.pipeline.config import wanted_tables
@@ -115,9 +118,10 @@ def system_settings(w):
     return {key: own[key] for key in sorted(own) if key != "embedding_model"}
 
 
-def scoring_inputs(w):
+def scoring_inputs(w, only=None):
     """A method names each product that it needs, in lower case."""
-    return {name: globals()[name.upper()](w) for name in method_of(w).needs}
+    names = (name for name in method_of(w).needs if only is None or name in only)
+    return {name: globals()[name.upper()](w) for name in names}
 
 
 def of_parts(source):
@@ -132,9 +136,7 @@ def of_parts(source):
 
 def outside_file(w):
     """The score file of an `outside` system, with its stamp."""
-    path = (
-        entry("system")(w)["path"].replace("{dataset}", w["dataset"]).replace("{list}", w["list"])
-    )
+    path = re.sub(r"{(dataset|list)}", lambda field: w[field[1]], entry("system")(w)["path"])
     if not Path(path).is_file():
         raise PromptsvError(
             f"{path} is missing, so {w['system']} has no scores for the list {w['list']}. "
@@ -181,12 +183,7 @@ def of_systems(source, key="scoring"):
 
 def needed(*names):
     """Those of these products that a dataset's systems score with."""
-
-    def files(w):
-        own = (name for name in method_of(w).needs if name in names)
-        return [file for name in own for file in globals()[name.upper()](w)]
-
-    return of_systems(files)
+    return of_systems(lambda w: chain(*scoring_inputs(w, names).values()))
 
 
 def word_model(w):

@@ -32,9 +32,9 @@ rule train_hmm:
 
 
 rule train_gmm:
-    """The background model of GMM-UBM, by gmm-global-init-from-feats.
+    """The background model of GMM-UBM, by gmm-global-acc-stats and gmm-global-est.
 
-    MLLT: gmm-gselect, gmm-acc-mllt-global, est-mllt, gmm-global-acc-stats, gmm-global-est.
+    MLLT: gmm-acc-mllt-global, est-mllt.
     """
     input:
         UBM.reads(features=BACKGROUND_FEATURES, base=mllt_base("gmm", GMM)),

@@ -1,15 +1,13 @@
 """Adapt the background model to one shard of the speakers."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import batched
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kaldi_local.adaptation import AlignedSpeech, map_means, mllr_map_means
-from kaldi_local.archives import MatrixStore, read_alignments
+from kaldi_local.archives import MatrixStore, read_wanted
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.graphs import prompt_graphs
 from kaldi_local.mllr import RegressionTree, regression_tree_text
@@ -29,15 +27,6 @@ from promptsv.steps.search import loop_of
 _MODELS_AT_ONCE = 32
 
 
-@dataclass(frozen=True)
-class FrameLabels:
-    """The enrollment recordings' alignments, which of them were decoded, and how accurately."""
-
-    alignments: dict[int, np.ndarray]
-    decoded: set[int]
-    accuracy: Callable[[Iterable[int]], dict[str, object]] | None = None
-
-
 def enroll(job: Job) -> None:
     """Writes the means [models, gaussians, dimensions], and what each enrollment covered."""
     hmm, store = Hmm.load(job.input("model")), MatrixStore(job.inputs["features"])
@@ -45,10 +34,10 @@ def enroll(job: Job) -> None:
     texts = {key: u.text for own in models.values() for key, u in own.items() if key in store}
     pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), texts.items())
     if adaptation["supervised"]:
-        labels = _transcript_labels(job, hmm, store, texts, pronounced)
+        aligned, decoded = _aligned_or_decoded(job, hmm, store, texts, pronounced)
     else:
-        labels = _best_path_labels(job, texts, pronounced)
-    alignments, decoded, accuracy = labels.alignments, labels.decoded, labels.accuracy
+        aligned, decoded = {}, read_wanted(job.inputs["best_paths"], texts)
+    alignments, accuracy = aligned | decoded, _loop_accuracy(job, pronounced)
 
     def speech_of(model: str) -> AlignedSpeech:
         keys = usable_keys(model, models[model], alignments)
@@ -67,7 +56,7 @@ def enroll(job: Job) -> None:
             "missing_phones": [phone for phone in hmm.phones.names if phone not in heard],
             "decoded": [u.id for key, u in own.items() if key in decoded],
             "left_out": [u.id for key, u in own.items() if key not in alignments],
-            "decoding": accuracy and accuracy(own),
+            "decoding": accuracy and accuracy(own.keys() & pronounced),
         }
 
     write_json(job.outputs["coverage"], {model: coverage(own) for model, own in models.items()})
@@ -84,34 +73,25 @@ def _adapt(
             yield from map_means(hmm, batch, adaptation["tau"])
 
 
-def _read(archives: Iterable[Path], keys: Container[int]) -> dict[int, np.ndarray]:
-    return {key: row for path in archives for key, row in read_alignments(path) if key in keys}
-
-
-def _best_path_labels(
-    job: Job, keys: Container[int], pronounced: Mapping[int, Pronunciations]
-) -> FrameLabels:
-    """From the lattices' best paths. The loop's errors are counted where there is a transcript."""
-    alignments, loop = _read(job.inputs["best_paths"], keys), loop_of(job)
-    labels, splitter = _read(job.inputs["best_units"], pronounced), loop.splitter
+def _loop_accuracy(
+    job: Job, pronounced: Mapping[int, Pronunciations]
+) -> Callable[[Iterable[int]], dict[str, object]] | None:
+    """Counts the errors of the lattices' best paths in recordings that have a transcript."""
+    if job.params.adaptation["supervised"]:
+        return None
+    loop, labels = loop_of(job), read_wanted(job.inputs["best_units"], pronounced)
     units = list(map(" ".join, loop.counts))
-    decoded = {key: [units[n - 1] for n in labels.get(key, [])] for key in pronounced}
-
-    def accuracy(own: Iterable[int]) -> dict[str, object]:
-        return count_errors(splitter, ((pronounced[k], decoded[k]) for k in own if k in pronounced))
-
-    return FrameLabels(alignments, set(alignments), accuracy)
+    pairs = {k: (own, [units[n - 1] for n in labels.get(k, [])]) for k, own in pronounced.items()}
+    return lambda keys: count_errors(loop.splitter, map(pairs.__getitem__, keys))
 
 
-def _transcript_labels(
+def _aligned_or_decoded(
     job: Job,
     hmm: Hmm,
     store: MatrixStore,
     keys: Iterable[int],
     pronounced: Mapping[int, Pronunciations],
-) -> FrameLabels:
-    """Align each recording with its transcript, or else decode it."""
-
+) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     def log_likelihoods(key: int) -> np.ndarray:
         return hmm.log_likelihoods(store[key])
 
@@ -120,4 +100,4 @@ def _transcript_labels(
     if rest := [key for key in keys if key not in alignments]:
         scored = ((key, log_likelihoods(key)) for key in rest)
         decoded = dict(decode(hmm, loop_of(job).graph(hmm), scored, **job.params.pruning))
-    return FrameLabels(alignments | decoded, set(decoded))
+    return alignments, decoded
