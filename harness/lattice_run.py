@@ -97,21 +97,21 @@ def run_lattice_systems(workspace, digits):
         size = Options(8, 6, speakers=4, enrollment_recordings=6, test_recordings=3)
         mandarin.mkdir(parents=True)
         write_demo(mandarin, size, _sentence, _sentence)
+    models = {
+        "hmm": {"monophone_iterations": 3},
+        "ci": {"monophone_iterations": 4, "state_gaussians": 4},
+        "cd": {"triphone_iterations": 2, "state_gaussians": 2},
+    }
     settings = {
-        "models": {
-            "hmm": {"monophone_iterations": 3},
-            "ci": {"monophone_iterations": 4, "state_gaussians": 4},
-            "cd": {"triphone_iterations": 2, "state_gaussians": 2},
-        },
+        "models": models,
         # Generated speech is so clear that only a wide search finds a second path.
         "search": {"decode_beam": 30, "lattice_beam": 20},
-        "datasets": {
-            "mandarin": {"path": str(mandarin), "units": "phones", "systems": SYSTEMS},
-            "digits": {"path": str(digits), "systems": ["lattice-ci"]},
-        },
+        "datasets": {"mandarin": {"path": str(mandarin), "units": "phones", "systems": SYSTEMS}},
     }
-    targets = ["results/mandarin/report.html", "results/digits/scores/test/lattice-ci.txt"]
-    snakemake(workspace / "lattice-run", settings, "--", *targets)
+    snakemake(workspace / "lattice-run", settings, "--", "results/mandarin/report.html")
+    # Among ten words, so wide a search would take longer than all the rest.
+    datasets = {"digits": {"path": str(digits), "systems": ["lattice-ci"]}}
+    snakemake(workspace / "lattice-run", {"models": models, "datasets": datasets}, "scores")
     return Run(workspace / "lattice-run" / "results", "mandarin")
 
 

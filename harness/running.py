@@ -64,6 +64,12 @@ def models_of(results, dataset):
     return (results / LEXICON_SNAPSHOT.format_map(names)).parent
 
 
+def copy_results(results, folder):
+    """For a run in `folder`, which then trains only what differs."""
+    folder.mkdir(exist_ok=True)
+    subprocess.run(["cp", "-a", results, folder], check=True)
+
+
 def background_of(results, dataset):
     """The shared folder with its features, and the models that need no lexicon."""
     return models_of(results, dataset).parent

@@ -1,7 +1,9 @@
 """Two tiny generated datasets, and one run of the real workflow on them that many tests read."""
 
+import gc
 import os
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -28,19 +30,49 @@ def pytest_report_header():
     return f"run only with -m, or by their file's name: {', '.join(PARTS)}"
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The libraries stay to the end, so looking for garbage among them is time lost."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _is_long(item):
+    return any(map(item.get_closest_marker, PARTS))
+
+
+def _longest_first(items):
+    """So that the workers end together, and have other files to do while one trains `results`."""
+
+    def waits(file):
+        return any("results" in item.fixturenames for item in file)
+
+    def length(file):
+        is_slow = any(item.get_closest_marker("slow") for item in file)
+        return is_slow, not waits(file), any(map(_is_long, file)), len(file)
+
+    files = [list(file) for _, file in groupby(items, lambda item: item.path)]
+    first = next(filter(waits, files), None)
+    files.sort(key=lambda file: (file is first, length(file)), reverse=True)
+    return [item for file in files for item in file]
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
-    """Marks what trains or starts the workflow, and leaves out the long tests."""
-    named = {Path(argument.partition("::")[0]).absolute() for argument in config.args}
-    left_out = []
     for item in items:
-        is_long = any(map(item.get_closest_marker, PARTS))
-        if is_long or "workspace" in item.fixturenames:
+        if _is_long(item) or "workspace" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
-        if is_long and not config.option.markexpr and item.path not in named:
-            left_out.append(item)
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = [item for item in items if item not in left_out]
+    if not config.option.markexpr:
+        named = {Path(argument.partition("::")[0]).resolve() for argument in config.args}
+        left_out = [item for item in items if _is_long(item) and item.path.resolve() not in named]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+    yield
+    items[:] = _longest_first(items)
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,7 @@ def with_long_pauses(number, noise):
     return samples, [[[WORDS[word]]] for word in order], said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [0, 0.02])
 def test_words_and_silence_are_learnt_apart_despite_long_pauses(tmp_path, noise):
     samples, pronounced, truth = zip(*(with_long_pauses(n, noise) for n in range(18)), strict=True)

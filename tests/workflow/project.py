@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from harness.running import SNAKEMAKE, snakemake_arguments
+from harness.running import SNAKEMAKE, copy_results, snakemake_arguments
 from promptsv.pipeline.config import merged
 from tests.workflow.forking import forked_snakemake
 
@@ -41,8 +41,7 @@ class Project:
 
     def copied(self, folder):
         """With its results, which still stand for the same datasets."""
-        folder.mkdir(exist_ok=True)
-        subprocess.run(["cp", "-a", self.folder / "results", folder], check=True)
+        copy_results(self.folder / "results", folder)
         return Project(folder, self.settings)
 
     def only(self, dataset):

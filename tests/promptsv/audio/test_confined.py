@@ -35,6 +35,7 @@ def decoder():
     close_decoder()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -54,12 +55,14 @@ def test_a_costly_file_is_refused_within_the_memory(decoder, make, cause):
     assert int(status[status.index("VmHWM:") + 1]) < 250_000  # kB
 
 
+@pytest.mark.slow
 def test_a_file_that_takes_minutes_is_refused_and_the_next_is_read():
     with pytest.raises(AudioError, match="far more time or memory"):
         read(costly.flac_with(costly.comments(170_000)))
     np.testing.assert_allclose(read(FLAC), burst(2), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_of_many_streams_the_first_is_read():
     assert len(read(costly.many_streams(200))) == 1600
 

@@ -134,6 +134,7 @@ def test_a_runs_results_are_not_replaced(study, out):
     assert files_in(".") == before
 
 
+@pytest.mark.slow
 def test_a_missing_font_is_one_line_and_is_used_once_it_is_installed(study, tmp_path):
     letter = 0x10FFF0  # for private use, so that no real font has it
 

@@ -84,6 +84,7 @@ def test_librispeech_tests_on_other_chapters_than_it_enrolls(tmp_path):
     assert {row[0] for row in rows[2:]} == {"908-9081-3-t", "908-9082-0-t"}
 
 
+@pytest.mark.real_speech
 @pytest.mark.skipif("PROMPTSV_CORPORA" not in os.environ, reason="PROMPTSV_CORPORA is not set")
 @pytest.mark.parametrize(
     ("corpus", "options", "digest"),

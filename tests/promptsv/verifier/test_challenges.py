@@ -126,6 +126,7 @@ def test_each_failure_counts_for_its_own_time(challenges, wait):
     assert [attempted(challenges), attempted(challenges)] == [True, False]
 
 
+@pytest.mark.slow
 def test_the_limit_is_exact_among_threads_on_a_slow_store(challenges, wait):
     slow = Intercepted(challenges.store, lambda *_: time.sleep(random.uniform(0, 0.004)))
     with ThreadPoolExecutor(40) as pool:
@@ -135,6 +136,7 @@ def test_the_limit_is_exact_among_threads_on_a_slow_store(challenges, wait):
     assert len(challenges.store.versions("attempt", None)) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_the_limit_is_exact_among_processes(challenges, wait):
     for _ in range(3):
