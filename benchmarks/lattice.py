@@ -125,7 +125,7 @@ def print_accuracy(finished, dataset, stock, scratch):
     background, evaluated = (
         read_data_dir(dataset / part, False) for part in ("background", "eval")
     )
-    loop, store = Loop.of(background, lexicon, "syllables", 0), finished.store()
+    loop, store = Loop.of(background, lexicon, "syllables", None), finished.store()
     units = list(loop.counts)
     said = pronounce_transcripts(lexicon, ((key, evaluated[key].text) for key in store.frames))
     search = load_config({})["search"]

@@ -114,7 +114,7 @@ def lattice_paper(ours, dataset, lists, folder):
     said = pronounce_transcripts(lexicon, enumerate(u.text for u in background))
     # Its words are our sets of pronunciations, so both learn from the same transcripts.
     texts = {f"{k:07}": [tuple(map(hmm.phones.spelled, w)) for w in own] for k, own in said.items()}
-    counts = Loop.of(background, lexicon, "syllables", 0).counts
+    counts = Loop.of(background, lexicon, "syllables", None).counts
     units = {(hmm.phones.spelled(unit),): count for unit, count in counts.items()}
     vocabulary = sorted({*units, *(word for words in texts.values() for word in words)})
     words = SimpleNamespace(

@@ -1,6 +1,7 @@
 """Keys and score files: ours, and those of Kaldi, VoxCeleb, SdSV and NIST."""
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -159,15 +160,17 @@ def _layout(path: Path, trials: TrialList) -> Layout:
     if width == 2:
         refuse(path, None, "the lines have only 2 fields", remedy)
     is_numeric = [np.isfinite(_numbers(pa.chunked_array([cells]))).any() for cells in columns]
-    known = [_known_pairs(trials, *columns[at : at + 2]) for at in range(width - 1)]
-    model = known.index(max(known)) if any(known) else int(is_numeric[0] and not is_numeric[2])
-    others = [at for at in range(width) if at not in (model, model + 1)]
+    orders = [(a, b) for a, b in permutations(range(width), 2) if abs(a - b) == 1]
+    known = [_known_pairs(trials, columns[a], columns[b]) for a, b in orders]
+    first = int(is_numeric[0] and not is_numeric[2])
+    model, test = orders[known.index(max(known))] if any(known) else (first, first + 1)
+    others = [at for at in range(width) if at not in (model, test)]
     numeric = [at for at in others if is_numeric[at]] or others
     scores = [at for at in numeric if not any(set(columns[at]) <= pair for pair in _LABELS)]
     if len(scores := scores or numeric) > 1:
         which = " or ".join(f"{at + 1} ({columns[at][0]!r})" for at in scores)
         refuse(path, None, f"the score may be in column {which}", remedy)
-    return Layout(separator, 0, width, {"model": model, "utterance": model + 1, "score": scores[0]})
+    return Layout(separator, 0, width, {"model": model, "utterance": test, "score": scores[0]})
 
 
 def _known_pairs(trials: TrialList, models: tuple[str, ...], tests: tuple[str, ...]) -> int:

@@ -44,6 +44,7 @@ def read(folder, key, scores):
             "modelid\tsegmentid\tside\tLLR\nm\ts\tb\t0.1\nm\ts\ta\t1.5\nn\ts\ta\t-2\n",
             id="NIST",
         ),
+        pytest.param(KEY, "007 13 -2\n007 1 1.5\nNA 1 .1\n", id="the test before the model"),
         pytest.param(KEY, "13 007 0 -2\n1 007 1 1.5\n1 NA 0 .1\n", id="label before the score"),
         pytest.param(KEY, "13 007 -2 0\n1 007 1.5 1\n1 NA .1 0\n", id="label after the score"),
         pytest.param(KEY, "13 007 imp -2\n1 007 tgt 1.5\n1 NA imp .1\n", id="word before it"),
