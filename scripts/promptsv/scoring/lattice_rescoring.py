@@ -44,7 +44,8 @@ class ScoredLattice(ScoredPath):
         first = lattice.frames[np.maximum(bounds[:-1] - state_shift, lattice.offsets[arc])]
         last = lattice.frames[np.minimum(bounds[1:] + state_shift, lattice.offsets[arc + 1]) - 1]
         spans = np.column_stack([first, last + 1])
-        pdfs, frames, cells = distinct_cells(pdfs[bounds[:-1]], spans)
+        pairs, cells = distinct_cells(pdfs[bounds[:-1]], spans, np.diff(spans).sum(), len(features))
+        pdfs, frames = pairs.T.copy()
         arcs = lattice.source, lattice.target, lattice.graph_cost, offsets, spans
         return cls(key, features, pdfs, models, frames, arcs, cells)
 
@@ -93,8 +94,11 @@ def lattice_totals(
     places = np.split(
         grouped.places, np.cumsum([len(own.pdfs) for own in lattices[:-1]], dtype=int)
     )
-    pairs = zip(lattices, places, strict=True)
-    return np.array([forward(*own.arcs, at[own.cells], likelihoods, scale) for own, at in pairs])
+    totals = np.empty((len(lattices), len(means)))
+    for total, own, at in zip(totals, lattices, places, strict=True):
+        sizes = int(own.arcs[1].max()) + 1, len(own.features)
+        total[:] = forward(*own.arcs, at[own.cells], likelihoods, scale, *sizes)
+    return totals
 
 
 def lattice_ratios(

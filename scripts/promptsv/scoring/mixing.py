@@ -1,7 +1,7 @@
 """Sums over a mixture's Gaussians. It is compiled: import it only where it runs.
 
 The library's exp and log would keep these loops from using vector instructions. The series that
-stand in for them are good to 3e-6.
+stand in for them are good to 3e-6. Array expressions stay outside, as they are slow to compile.
 """
 
 import numpy as np
@@ -35,11 +35,8 @@ def _log(x: np.float32) -> np.float32:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: np.ndarray) -> None:
-    """out[t] = log of the sum over g of exp(log_posteriors[t, g] + ratios[rows[t, g]])
-
-    ratios [any, models], rows and log_posteriors [frames, gaussians], out [frames, models]
-    """
+def _mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: np.ndarray) -> int:
+    """Returns how many results are extreme."""
     for t in range(len(rows)):
         total = out[t]
         total[:] = 0
@@ -51,10 +48,17 @@ def mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: n
     for n in range(len(values)):
         values[n] = _log(values[n])
         extremes += abs(values[n]) > _EXACT_RANGE
-    if extremes:
-        for t, m in np.argwhere(np.abs(out) > _EXACT_RANGE):
-            joint = ratios[:, m][rows[t]] + log_posteriors[t]
-            out[t, m] = joint.max() + np.log(np.exp(joint - joint.max()).sum())
+    return extremes
+
+
+def mix(ratios: np.ndarray, rows: np.ndarray, log_posteriors: np.ndarray, out: np.ndarray) -> None:
+    """out[t] = log of the sum over g of exp(log_posteriors[t, g] + ratios[rows[t, g]])
+
+    ratios [any, models], rows and log_posteriors [frames, gaussians], out [frames, models]
+    """
+    if _mix(ratios, rows, log_posteriors, out):
+        t, m = np.nonzero(np.abs(out) > _EXACT_RANGE)
+        out[t, m] = np.logaddexp.reduce(ratios[rows[t], m[:, None]] + log_posteriors[t], axis=1)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -67,7 +71,7 @@ def path_log_likelihoods(
     means: np.ndarray,
 ) -> np.ndarray:
     """[frames] log P(x[t] | pdfs[t]) under one model. `log_scales` are the Gaussians' peaks."""
-    along, joint = np.empty(len(pdfs)), np.empty(np.diff(offsets).max(), _F)
+    along, joint = np.empty(len(pdfs)), np.empty(len(means), _F)
     for t in range(len(pdfs)):
         first, size = offsets[pdfs[t]], offsets[pdfs[t] + 1] - offsets[pdfs[t]]
         frame, peak, mixed = x[t], _F(-1e30), _F(0)

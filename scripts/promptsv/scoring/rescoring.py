@@ -62,7 +62,7 @@ def frame_ratios(
     background = log_sum_exp(joint)
     log_posteriors = np.ascontiguousarray((joint - background).T)
     step = max(32, _CACHED_VALUES // (size * models))
-    places = np.arange(step * size).reshape(step, size)
+    places = np.arange(step * size, dtype=np.int32).reshape(step, size)
     for start in range(0, len(x), step):
         part = slice(start, start + step)
         each = terms[part, :width] @ shifts.reshape(-1, width).T
