@@ -19,6 +19,9 @@ from kaldi_local.runner import Command, In, stream
 _NO_PRUNING, _MOST_UNPRUNED_FRAMES = 100_000, 30 * FRAMES_PER_SECOND
 _WIDE_BEAM = 6400  # in log likelihood before scaling: some seconds of the wrong sounds
 
+# Kaldi then makes fewer tokens that max_active would prune at once. The paths are as good.
+TIGHT_BEAM = "--beam-delta=0.1"
+
 type Paths[Item] = Iterator[tuple[Item, np.ndarray]]
 
 
@@ -96,6 +99,6 @@ def decode(
             yield key, sums
 
     options = f"--acoustic-scale={ACOUSTIC_SCALE}", f"--beam={beam}", f"--max-active={max_active}"
-    inputs = hmm.model, In([loop]), In(matrix_entries(steps()), "ark:")
+    inputs = TIGHT_BEAM, hmm.model, In([loop]), In(matrix_entries(steps()), "ark:")
     paths = _paths(["decode-faster-mapped", *options, *inputs, "ark:/dev/null", "ark,f:-"])
     return ((key, hmm.stretched(path, frames_of.pop(key))) for key, path in paths)
