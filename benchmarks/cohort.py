@@ -45,7 +45,6 @@ ANOTHER_DAY = 1  # the deviations that a right answer loses
 GRID = {
     "best": (3, COHORT_SIZE),
     "answer_weight": (0.6, 0.8, 1),
-    "voice_weight": (-0.4, -0.2, 0, 0.2),
     "prior_people": (0.5, 1.5, 4),
 }
 TWO_NAMES = 0.85  # Corpora hold a few people twice, whose voices reach this share of reliability.
@@ -61,7 +60,7 @@ def enrolled(extractor, band, people, channel):
         return np.array([speech(said).embedding(band) for said in answers])
 
     def voice(enrollment):
-        return enroll_voice(extractor.model.bands[band], band, list(map(speech, enrollment)))
+        return enroll_voice(band, list(map(speech, enrollment)))
 
     return [(person, voice(person.enrollment), rows(person.answers)) for person in people]
 
@@ -72,11 +71,10 @@ class Claims:
 
     score: np.ndarray
     answers: np.ndarray
-    voice: np.ndarray
     own: np.ndarray
 
     def margins(self, numbers, rate=RATE):
-        return self.score - numbers.threshold(self.answers, self.voice, self.own, rate)
+        return self.score - numbers.threshold(self.answers, self.own, rate)
 
 
 def margins(numbers, claims, rate=RATE):
@@ -107,21 +105,11 @@ def trials(pool, by_channel, size):
         imposters = [rows for other, _, rows in outside if other.group == person.group]
         people = pool.people(claimed, allowed)[:COHORT_SIZE]
         for kind, rows in enumerate([[answers], imposters][: 1 + bool(imposters)]):
-            scores = pool.scores(people, np.vstack([claimed.vector, *rows]))
             score = standardised(pool.model.score([claimed], np.vstack(rows))[0])
-            voice, own = (
-                scores[:, :1].repeat(len(score), 1),
-                np.full(len(score), standardised(claimed.own_llr)),
-            )
-            found[kind, len(people)].append((score, scores[:, 1:], voice, own))
+            own = np.full(len(score), standardised(claimed.own_llr))
+            found[kind, len(people)].append((score, pool.scores(people, np.vstack(rows)), own))
     joined = {key: Claims(*map(np.hstack, zip(*own, strict=True))) for key, own in found.items()}
     return [[own for (k, _), own in joined.items() if k == kind] for kind in range(2)]
-
-
-def follows(vectors, answer_weight, voice_weight, **_):
-    """A place can raise all scores of supervectors by six deviations, so they follow it in full."""
-    total = answer_weight + voice_weight
-    return math.isclose(total, 1) if vectors == "supervectors" else total > 0.5
 
 
 def fitted(start, scenarios, kind):
@@ -156,7 +144,9 @@ def fitted(start, scenarios, kind):
 
     numbers = with_prior(replace(start, own_weight=float(vectors == "supervectors")))
     points = (dict(zip(GRID, values, strict=True)) for values in product(*GRID.values()))
-    tried = (with_offset(replace(numbers, **own)) for own in points if follows(vectors, **own))
+    # A place can raise all scores of supervectors by six deviations, so they follow it in full.
+    points = (own for own in points if vectors == "embedding" or own["answer_weight"] == 1)
+    tried = (with_offset(replace(numbers, **own)) for own in points)
     numbers = min(tried, key=partial(rejected, among))
     deviation = np.median([margins(numbers, imposters).std() for _, imposters in among])
     shift = NormalDist().inv_cdf(RATE) * deviation
@@ -183,7 +173,7 @@ def scenarios_of(model, band, places):
     )
     own_llr = min(np.median([voice.own_llr for _, voice, _ in place]) for place in every)
     usual_own = np.nan_to_num(model.imposters.standardised(own_llr))
-    start, scenarios = ImposterModel(0, 0, 0, 0, 0, 0, 0, usual_own, 0, limit), {}
+    start, scenarios = ImposterModel(0, 0, 0, 0, 0, 0, usual_own, 0, limit), {}
     for corpus, channels in places.items():
         stores = {name: [place] for name, place in channels.items()}
         if len(channels) > 1:

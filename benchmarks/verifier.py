@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,11 @@ from harness.people import People
 from harness.wrong_answers import RATE
 from kaldi_local.session import Extractors
 from promptsv import BadInput, Verifier
-from promptsv.speaker.embedding import Embedder
-from promptsv.speaker.speech import embed
+from promptsv.speaker.embedding import Embedder, filter_banks
 from promptsv.verifier.sealed import seal
 
 FEW, DISTINCT, MANY = 20, 63, 10_000
+ENROLLED_SECONDS = 20
 
 
 def _median_ms(calls, times=40):
@@ -52,6 +53,36 @@ def _fill(store, voiceprints, count):
     return store
 
 
+def _print_ratios(calls, samples, embedding_model, times):
+    """Each call against one pass of the embedding, with its features, over the same audio."""
+    with closing(Extractors()) as features:
+        embedder = embedding_model and Embedder(embedding_model)
+        one_pass = [lambda: embedder(features(filter_banks(), samples))] if embedder else []
+        found = _median_ms([*calls.values(), *one_pass], times)
+    for label, ms in zip(calls, found, strict=False):
+        ratio = f", {ms / found[-1]:.2f} times the embedding's {found[-1]:.1f}" * bool(embedder)
+        print(f"{label}, {len(samples) / RATE:.1f} s of audio: {ms:.1f} ms{ratio}", flush=True)
+
+
+def _print_enrolling(verifier, people, name, embedding_model):
+    """As many of a person's recordings as come nearest to `ENROLLED_SECONDS`."""
+    every = people.enrollments[name]
+    ends = np.cumsum([len(people.samples(id_)) for id_ in every])
+    ids = every[: 1 + np.abs(ends - ENROLLED_SECONDS * RATE).argmin()]
+    several, texts = (
+        [(people.samples(i), RATE) for i in ids],
+        [people.utterances[i].text for i in ids],
+    )
+    joined = np.concatenate([samples for samples, _ in several])
+    enroll = partial(verifier.enroll, name, replace=True)
+    calls = {
+        f"enroll, {len(ids)} recordings": partial(enroll, several),
+        "the same with texts": partial(enroll, several, texts),
+        "the same as one recording": partial(enroll, (joined, RATE)),
+    }
+    _print_ratios(calls, joined, embedding_model, 9)
+
+
 def main(folder, dataset, embedding_model=None, calls=10_000):
     """`embedding_model` is for a verifier that does not hold its own."""
     people, allowed = People(dataset, "clean"), os.sched_getaffinity(0)
@@ -73,26 +104,17 @@ def main(folder, dataset, embedding_model=None, calls=10_000):
                 with suppress(BadInput):  # A few of the corpus's speakers sound like two.
                     verifier.enroll(name, people.enrollment(name)[0][:4])
             os.sched_setaffinity(0, [min(allowed)])
-            files, texts = people.enrollment(names[0])
-            (enroll,) = _median_ms([lambda: verifier.enroll(name, files, texts, replace=True)], 3)
-        seconds = sum(soundfile.info(file).duration for file in files)
-        print(f"enroll, {seconds:.0f} s of audio with texts: {enroll:.0f} ms")
+            _print_enrolling(verifier, people, names[0], embedding_model)
+        files, _ = people.enrollment(names[0])
         voiceprints = [json.loads(path.read_bytes()) for path in sorted(scratch.glob("all/*"))]
         stores = [_fill(scratch / str(count), voiceprints, count) for count in (FEW, MANY)]
         claim = "person 0", audio, text
-        with opened(stores[0]) as few, opened(stores[1]) as many, closing(Extractors()) as features:
-            timed = [lambda: few.verify(*claim), lambda: many.verify(*claim)]
-            if embedding_model:
-                embedder = Embedder(embedding_model)
-                timed.append(lambda: embed(embedder, features, "povey", *audio))
-            warm, crowded, *alone = _median_ms(timed)
-            print(
-                f"warm verify, {len(audio[0]) / RATE:.1f} s of audio, {FEW} people: {warm:.1f} ms"
-            )
-            print(f"with {MANY:,} people: {crowded:.1f} ms, {crowded / warm:.2f} times that")
-            for ms in alone:
-                print(f"the embedding alone: {ms:.1f} ms; verify takes {warm / ms:.2f} of that")
-                print(f"and with {MANY:,} people {crowded / ms:.2f}")
+        with opened(stores[0]) as few, opened(stores[1]) as many:
+            timed = {
+                f"warm verify, {FEW} people": partial(few.verify, *claim),
+                f"warm verify, {MANY:,} people": partial(many.verify, *claim),
+            }
+            _print_ratios(timed, audio[0], embedding_model, 40)
 
             soundfile.write(wave := scratch / "answer.wav", *audio)
             options = [

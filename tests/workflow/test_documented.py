@@ -34,15 +34,8 @@ def test_systems_with_and_without_an_embedding_share_their_features(again):
     write_onnx(again.folder / "campplus.onnx")
     project = again.changed(**yaml.safe_load(example("workflow.md", "campplus.onnx")))
     rules = [job.split()[0] for job in project.plan("scores")]
-    once = ("background_features", "degraded_features", "eval_features", "narrow_features")
-    assert [rules.count(rule) for rule in (*once, "train_speaker_model", "score")] == [
-        1,
-        1,
-        1,
-        1,
-        2,
-        2,
-    ]
+    once = ("background_features", "degraded_features", "eval_features")
+    assert list(map(rules.count, (*once, "train_speaker_model", "score"))) == [1, 1, 1, 2, 2]
 
 
 def test_a_table_without_a_text_column(datasets, tmp_path):

@@ -77,7 +77,7 @@ def test_audio_that_is_replaced_during_a_run_stops_it(datasets, tmp_path):
     assert not list(tmp_path.glob("results/digits/work/features/*/*"))
 
 
-@pytest.mark.parametrize("rule", ["enroll_voices", "narrow_tests"])
+@pytest.mark.parametrize("rule", ["enroll_voices", "extract_embeddings"])
 def test_so_does_audio_that_is_replaced_after_its_features_were_made(exported, datasets, rule):
     dataset = linked_copy(datasets["digits"], exported.folder / "copy")
     project = exported.changed(datasets={"digits": {"path": str(dataset)}})

@@ -46,7 +46,7 @@ def test_another_dataset_of_the_same_name_is_refused(again, datasets, finished):
 def test_every_verifier_is_kept_and_a_store_in_it_survives(exported):
     """The verifier in place is of format 1, and has no copy."""
     folder = exported.folder / "results/digits"
-    new, old = (Models.load(f).identity for f in (folder / "verifier", SAMPLES / "1/verifier"))
+    new, old = (Models(f).identity for f in (folder / "verifier", SAMPLES / "1/verifier"))
     for name in ("verifier", "verifiers"):
         shutil.rmtree(folder / name)
     (folder / "verifier").mkdir()
@@ -57,7 +57,7 @@ def test_every_verifier_is_kept_and_a_store_in_it_survives(exported):
 
     exported.run("verifiers")
     subprocess.run(["cp", "-r", folder / "verifier", exported.folder / "copy"], check=True)
-    assert Models.load(exported.folder / "copy").identity == new
+    assert Models(exported.folder / "copy").identity == new
     assert not list(folder.rglob("*.yours-*"))
 
     changes = {
@@ -70,6 +70,6 @@ def test_every_verifier_is_kept_and_a_store_in_it_survives(exported):
     assert (store / "ada.voiceprint").read_bytes() == (
         SAMPLES / "1/store/ada.voiceprint"
     ).read_bytes()
-    kept = {path.name[:12]: Models.load(path).identity for path in folder.glob("verifiers/*")}
+    kept = {path.name[:12]: Models(path).identity for path in folder.glob("verifiers/*")}
     assert kept == {old[:12]: old, new[:12]: new}
     assert exported.scores("digits").keys() == {"test/si-alignment", "test/interpolated"}

@@ -5,6 +5,7 @@ from itertools import chain
 
 from promptsv.errors import PromptsvError
 from promptsv.base.limits import MIN_BACKGROUND_SPEAKERS
+from promptsv.learning.augment import COPIES
 from promptsv.pipeline.config import wanted_tables
 from promptsv.pipeline.stamps import corpus_stamp, digest, file_stamp
 from promptsv.speaker.embedding_files import window_of
@@ -42,10 +43,6 @@ def audio_shard(w):
 
 def speaker_shard(w):
     return plan.dataset(w).speaker_shards[int(w["speaker_shard"])]
-
-
-def every_shard(source):
-    return lambda w: source({key: w[key] for key in w if not key.endswith("_shard")})
 
 
 def training_threads(most):
@@ -92,6 +89,11 @@ def frame_labels(w):
     """Unsupervised enrollment shares its decodings with the lattices."""
     is_supervised = entry("adaptation")(w)["supervised"]
     return {} if is_supervised else {"best_paths": BEST_PATHS(w), "best_units": BEST_UNITS(w)}
+
+
+def copies(w):
+    """Of each background recording. Many recordings meet enough channels with one each."""
+    return 1 if len(plan.background(w).utterances) >= 2000 else COPIES
 
 
 def if_embedded(source):

@@ -46,6 +46,6 @@ rule degraded_features:
         DEGRADED_FEATURES.log,
     priority: 1
     params:
-        **DEGRADED_FEATURES.step("degraded.features", "learning", **EXTRACTION),
+        **DEGRADED_FEATURES.step("degraded.features", "learning", **EXTRACTION, copies=copies),
     script:
         STEP

@@ -79,10 +79,12 @@ def _note(*notes: str | None) -> None:
 
 def prompt(verifier: VerifierFolder, kind: PromptKind = None) -> None:
     """Draw fresh words for a person to say. Use them once, and soon."""
-    from promptsv.verifier.folder import read_prompt_words
+    from promptsv.lexicon.lexicon import Lexicon
+    from promptsv.verifier.folder import LEXICON, read_manifest
     from promptsv.verifier.prompts import draw_prompt, prompt_choices
 
-    print(draw_prompt(prompt_choices(*read_prompt_words(_folder(verifier)), kind)))
+    words = read_manifest(folder := _folder(verifier))["prompt_words"]
+    print(draw_prompt(prompt_choices(Lexicon.load(folder / LEXICON), words, kind)))
 
 
 def enroll(
@@ -172,8 +174,9 @@ def _described(verdict: "Verdict") -> str:
 
 
 def _records(store: Path, reference: bool) -> "Records":
+    from promptsv.verifier.errors import missing_store
     from promptsv.verifier.records import Records
-    from promptsv.verifier.stores import missing_store, open_store
+    from promptsv.verifier.stores import open_store
 
     if not store.exists():
         raise missing_store(store)

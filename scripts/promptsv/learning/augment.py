@@ -7,7 +7,7 @@ out. It keeps the length and the timing of its original, so the two can share an
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-COPIES = 2  # of each background recording
+COPIES = 2  # of each background recording, at most
 _ECHO_SECONDS = 0.4
 _BLOCK_SECONDS = 1.024  # of an FFT
 _RESPONSE_POINTS = 1024

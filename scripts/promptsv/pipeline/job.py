@@ -12,17 +12,21 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
+import numpy as np
+
 from kaldi_local.errors import KaldiError
 from kaldi_local.features import FrontEnd
+from promptsv.audio.reading import read_audio
 from promptsv.base.job_files import JobFiles, write_json
+from promptsv.base.progress import with_progress
 from promptsv.errors import PromptsvError
 from promptsv.pipeline import ERROR_MARK, lock
 from promptsv.pipeline.publishing import publishing
@@ -50,6 +54,7 @@ class Job(JobFiles):
     params: Any
     wildcards: Mapping[str, str]  # with those that follow from them
     threads: int
+    heard: set[int] = field(default_factory=set)  # These must not have changed when it ends.
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -62,6 +67,11 @@ class Job(JobFiles):
     @property
     def recordings(self) -> Recordings:
         return self.dataset if "dataset" in self.wildcards else self.background
+
+    def audio(self, keys: Collection[int], rate: int) -> Iterator[tuple[int, np.ndarray]]:
+        self.heard.update(keys)
+        for key in with_progress(keys, len(keys), "recordings"):
+            yield key, read_audio(self.recordings.utterances[key].clip, rate)
 
     def front_end(self) -> FrontEnd:
         return FrontEnd(**self.params.front_end)
@@ -91,8 +101,9 @@ def run(snakemake: Any) -> None:
         _remove(*partial.values())
         try:
             step(job)
-            if shard := params.get("audio"):
-                job.recordings.confirm_audio(shard)
+            for shard in job.recordings.shards if job.heard else []:
+                if not job.heard.isdisjoint(range(shard["start"], shard["stop"])):
+                    job.recordings.confirm_audio(shard)
             for name, path in final.items():
                 _remove(path)
                 partial[name].rename(path)

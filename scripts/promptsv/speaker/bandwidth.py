@@ -47,13 +47,13 @@ def treble_drop(samples: np.ndarray, rate: int) -> float:
     return float(np.median(10 * np.log10(below[loud] / above[loud])))
 
 
-def narrow_copy(samples: np.ndarray, rate: int, copy: int, key: int | None = None) -> np.ndarray:
-    """At 8 kHz. Copy 0 is plain, 1 went through a telephone line, and 2 through a room first.
-
-    The line is drawn from a background recording's key. Without one, it is a typical line.
-    """
+def narrow_copy(samples: np.ndarray, rate: int, by_telephone: bool = False) -> np.ndarray:
+    """At 8 kHz: plain, or through a typical telephone line."""
     narrow = conform(samples, rate, NARROW_FRONT_END.rate)
-    rng = None if key is None else np.random.default_rng([key, copy, NARROW_FRONT_END.rate])
-    if copy > 1 and rng:
-        narrow = degrade(narrow, NARROW_FRONT_END.rate, rng)
-    return telephone_line(narrow, NARROW_FRONT_END.rate, rng) if copy else narrow
+    return telephone_line(narrow, NARROW_FRONT_END.rate, None) if by_telephone else narrow
+
+
+def narrow_copies(samples: np.ndarray, rate: int, key: int) -> list[np.ndarray]:
+    """Of a background recording: plain, through a random line, and through a room first."""
+    plain, rate, rng = narrow_copy(samples, rate), NARROW_FRONT_END.rate, np.random.default_rng(key)
+    return [plain, *(telephone_line(own, rate, rng) for own in (plain, degrade(plain, rate, rng)))]

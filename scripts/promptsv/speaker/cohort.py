@@ -18,7 +18,7 @@ from typing import Self
 import numpy as np
 
 from promptsv.speaker.bandwidth import NARROW_FRONT_END, Band
-from promptsv.speaker.model import BandModel, SpeakerModel, Voice
+from promptsv.speaker.model import BandModel, Voice
 
 COHORT_SIZE, POOL_SIZE = 8, 256
 NUMBERS = "imposter_models.json"  # written by benchmarks/cohort.py
@@ -44,9 +44,8 @@ def kind_of(model: BandModel, band: Band) -> str:
 class ImposterModel:
     """A normal distribution, in standard units of the background's imposters."""
 
-    best: int  # scores against the cohort that are averaged
-    answer_weight: float  # of the answer's
-    voice_weight: float  # of the claimed voice's, for which the cohort was chosen
+    best: int  # of the answer's scores against the cohort, which are averaged
+    answer_weight: float  # of that mean
     offset: float
     prior: float  # the mean without a cohort, which stands for the worst place
     prior_people: float  # that the prior counts as
@@ -60,17 +59,13 @@ class ImposterModel:
     def of(cls, kind: str) -> Self:
         return cls(**json.loads((files(__package__) / NUMBERS).read_bytes())[kind])
 
-    def threshold(
-        self, answers: np.ndarray, voice: np.ndarray, own: float, rate: float
-    ) -> np.ndarray:
-        """What `rate` of the imposters exceed, from two sets of scores [cohort, answers]."""
+    def threshold(self, answers: np.ndarray, own: float, rate: float) -> np.ndarray:
+        """What `rate` of the imposters exceed, from the answers' scores [cohort, answers]."""
         prior = self.prior + self.own_weight * np.nan_to_num(own - self.usual_own)
         mean = np.full(answers.shape[1], prior)
         if people := len(answers):
-            near = [
-                np.sort(scores, axis=0)[-self.best :].mean(axis=0) for scores in (answers, voice)
-            ]
-            seen = self.answer_weight * near[0] + self.voice_weight * near[1] + self.offset
+            best = np.sort(answers, axis=0)[-self.best :].mean(axis=0)
+            seen = self.answer_weight * best + self.offset
             mean += people / (people + self.prior_people) * (seen - mean)
         return mean - NormalDist().inv_cdf(rate) * self.deviation
 
@@ -84,18 +79,16 @@ class Pool:
     voices: Sequence[Voice]
 
     @classmethod
-    def of(cls, model: SpeakerModel, band: Band, voices: Sequence[Voice]) -> Self:
-        return cls(model.bands[band], ImposterModel.of(kind_of(model.bands[band], band)), voices)
+    def of(cls, model: BandModel, band: Band, voices: Sequence[Voice]) -> Self:
+        return cls(model, ImposterModel.of(kind_of(model, band)), voices)
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        vectors = [voice.vector for voice in self.voices]
-        return np.reshape(vectors, (-1, self.model.subsystems.width))
+        return np.array([voice.vector for voice in self.voices])
 
     def _similarity(self, voices: Sequence[Voice]) -> tuple[np.ndarray, np.ndarray]:
         """[voices, pool] cosines, and whether they are as high as one person's would be."""
-        vectors = np.reshape([voice.vector for voice in voices], (-1, self._vectors.shape[1]))
-        cosines = self.model.subsystems.similarity(vectors, self._vectors)
+        cosines = self.model.subsystems.similarity([own.vector for own in voices], self._vectors)
         first, second = ([voice.reliability for voice in own] for own in (voices, self.voices))
         return cosines, cosines > self.imposters.one_person * np.outer(first, second) ** 0.5
 
@@ -110,22 +103,21 @@ class Pool:
 
     def people(self, claimed: Voice, allowed: np.ndarray) -> np.ndarray:
         """The place of each other person's voice, from the most alike to the least."""
+        if not self.voices:
+            return np.zeros(0, int)
         (cosines,), (is_own,) = self._similarity([claimed])
         places = np.flatnonzero(allowed & ~is_own)
         places = places[np.argsort(-cosines[places], kind="stable")]
         return places[np.sort(np.unique(self._persons[places], return_index=True)[1])]
 
-    def scores(self, places: np.ndarray, tests: np.ndarray) -> np.ndarray:
-        """[places, tests] in standard units. A voice's vector serves as a test too."""
-        if not len(places):
-            return np.zeros((0, len(tests)))
-        llrs = self.model.score([self.voices[place] for place in places], tests)
-        return self.model.imposters.standardised(llrs)
+    def scores(self, places: Iterable[int], answers: np.ndarray) -> np.ndarray:
+        """[places, answers] in standard units."""
+        if not (voices := [self.voices[place] for place in places]):
+            return np.zeros((0, len(answers)))
+        return self.model.imposters.standardised(self.model.score(voices, answers))
 
-    def thresholds(
-        self, claimed: Voice, answers: np.ndarray, voice: np.ndarray, rate: float
-    ) -> np.ndarray:
-        """The LLR that each answer must exceed, from its and the voice's `scores` of a cohort."""
-        (median, deviation), own = self.model.imposters.moments, claimed.own_llr
-        threshold = self.imposters.threshold(answers, voice, (own - median) / deviation, rate)
-        return median + deviation * threshold
+    def thresholds(self, claimed: Voice, scores: np.ndarray, rate: float) -> np.ndarray:
+        """The LLR that each answer must exceed, from its `scores` against a cohort."""
+        median, deviation = self.model.imposters.moments
+        own = (claimed.own_llr - median) / deviation
+        return median + deviation * self.imposters.threshold(scores, own, rate)

@@ -16,7 +16,7 @@ _RELEVANCE = 10  # frames at which a class's mean says as much of the speaker as
 _COUNT_FLOOR = 2
 _SPARE_DIRECTIONS = 20
 _COVARIANCES = 200  # They are slow to work out and only summed, so a sample stands for all.
-_AT_ONCE = 512
+_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,29 +30,35 @@ class Eigenchannels:
     def _grams(self) -> np.ndarray:
         return (self.loadings.mT @ self.loadings).reshape(len(self.loadings), -1)
 
-    def _posterior(self, counts: np.ndarray, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Precision [n, rank, rank] of each recording's x, and precision x mean [n, rank, 1]."""
+    def _precisions(self, counts: np.ndarray) -> np.ndarray:
+        """[n, rank, rank] of the posterior of each recording's x."""
         rank = self.loadings.shape[2]
-        precision = (counts @ self._grams).reshape(-1, rank, rank) + np.eye(rank, dtype=np.float32)
-        return precision, (sums.reshape(len(sums), -1) @ self.loadings.reshape(-1, rank))[..., None]
+        return (counts[..., 0] @ self._grams).reshape(-1, rank, rank) + np.eye(rank, dtype="f4")
+
+    def _factors(self, counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """[n, rank] the means of those posteriors."""
+        projected = sums.reshape(len(sums), -1) @ self.loadings.reshape(sums[0].size, -1)
+        for start in range(0, len(sums), _AT_ONCE):
+            part = projected[start : start + _AT_ONCE, :, None]
+            part[:] = np.linalg.solve(self._precisions(counts[start : start + _AT_ONCE]), part)
+        return projected
 
     def supervectors(self, statistics: Statistics) -> np.ndarray:
         """Unit vectors [n, classes x d] of what is left without the likeliest channel."""
-        counts = statistics.counts[..., None]
-        sums = statistics.sums - counts * self.centre
+        counts = statistics[..., :1]
+        sums = statistics[..., 1:] - counts * self.centre
         # The unknown speaker is integrated out, which limits what one class says of the channel.
         weights = _FRAME_WEIGHT * _RELEVANCE / (counts + _RELEVANCE)
-        factors = np.linalg.solve(*self._posterior((weights * counts)[..., 0], weights * sums))
-        shifts = factors[..., 0] @ self.loadings.reshape(-1, factors.shape[1]).T
-        sums -= counts * shifts.reshape(sums.shape)
+        factors = self._factors(weights * counts, weights * sums)
+        sums -= counts * (factors @ self.loadings.reshape(sums[0].size, -1).T).reshape(sums.shape)
         return unit((sums / np.sqrt(counts + _COUNT_FLOOR)).reshape(len(sums), -1))
 
     @classmethod
     def fit(cls, statistics: Statistics, speakers: np.ndarray) -> Self:
         """Principal directions in which a speaker's recordings differ, then one step of EM."""
-        counts = statistics.counts[..., None]
-        centre = statistics.sums.sum(axis=0) / counts.sum(axis=0)
-        sums = statistics.sums - counts * centre
+        counts = statistics[..., :1]
+        centre = statistics[..., 1:].sum(axis=0) / counts.sum(axis=0)
+        sums = statistics[..., 1:] - counts * centre
         voices = group_sums(sums, speakers) / (group_sums(counts, speakers) + _RELEVANCE)
         sums -= counts * voices[speakers]
 
@@ -61,24 +67,15 @@ class Eigenchannels:
         offsets = sums * (np.sqrt(usual) / (counts + 0.3 * usual))
         directions = _principal(offsets.reshape(len(sums), -1), rank).reshape(*centre.shape, rank)
         first = cls(centre, directions / np.sqrt(usual)[..., None])
-        return cls(centre, first._reestimated_loadings(statistics.counts, sums))
+        return cls(centre, first._reestimated_loadings(counts, sums))
 
     def _reestimated_loadings(self, counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        classes, _, rank = self.loadings.shape
-        factors = np.empty((len(sums), rank), np.float32)
-        by_class, overall = np.zeros((classes, rank, rank)), np.zeros((rank, rank))
-        stride = 1 + len(sums) // _COVARIANCES
-        for start in range(0, len(sums), _AT_ONCE):
-            part = slice(start, start + _AT_ONCE)
-            precision, projected = self._posterior(
-                _FRAME_WEIGHT * counts[part], _FRAME_WEIGHT * sums[part]
-            )
-            means = np.linalg.solve(precision, projected)
-            moments = means * means.mT
-            moments[::stride] += stride * np.linalg.inv(precision[::stride])
-            factors[part] = means[..., 0]
-            by_class += np.tensordot(counts[part].T, moments, 1)
-            overall += moments.sum(axis=0)
+        factors = self._factors(_FRAME_WEIGHT * counts, _FRAME_WEIGHT * sums)
+        some = counts[:: 1 + len(sums) // _COVARIANCES]
+        covariances = len(sums) / len(some) * np.linalg.inv(self._precisions(_FRAME_WEIGHT * some))
+        by_class = np.array([(factors * own).T @ factors for own in counts.swapaxes(0, 1)])
+        by_class += np.tensordot(some[..., 0].T, covariances, 1)
+        overall = factors.T @ factors + covariances.sum(axis=0)
         crossed = (sums.reshape(len(sums), -1).T @ factors).reshape(self.loadings.shape)
         loadings = np.linalg.solve(by_class, crossed.mT).mT
         return (loadings @ np.linalg.cholesky(overall / len(sums))).astype(np.float32)

@@ -1,19 +1,24 @@
 """An optional pretrained speaker embedding: an ONNX model of WeSpeaker or 3D-Speaker."""
 
 import os
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from kaldi_local.features import FrontEnd
 from promptsv.errors import PromptsvError
-from promptsv.speaker.embedding_files import PINNED
+from promptsv.speaker.embedding_files import CAMPPLUS_FILE
+from promptsv.speaker.vectors import unit
 
 # These models are trained on a few seconds, and their memory grows with the input's length.
 _MOST_FRAMES = 3000
 _LEAST_FRAMES = 50
 # How the response begins, in its makers' own PyTorch model.
 _CAMPPLUS_RESPONSE = (-0.8557, -0.5221, 1.7529, 0.0412, -1.0278, -1.0832, -1.6698, -1.0139)
+_CHANNEL_SHRINKAGE = 0.6
 
 
 def filter_banks(window: str = "povey") -> FrontEnd:
@@ -61,11 +66,13 @@ class Embedder:
 
 def campplus(file: Path) -> Embedder:
     """A faulty export still gives embeddings, under which the thresholds mean nothing."""
+    if not file.is_file():
+        raise PromptsvError(f"The embedding model {file} is not a file. Give {CAMPPLUS_FILE}.")
     embedder, known = Embedder(file), np.array(_CAMPPLUS_RESPONSE)
     own = embedder.response()[: len(known)]
     if own.shape != known.shape or np.abs(own - known).max() > 0.01:
         raise PromptsvError(
-            f"{file} does not give the output of CAM++. Give {PINNED['campplus'].file}, or another "
+            f"{file} does not give the output of CAM++. Give {CAMPPLUS_FILE}, or another "
             "export of that model, and use onnxruntime 1.29 or later."
         )
     return embedder
@@ -77,3 +84,38 @@ def _unfit(cause: object) -> PromptsvError:
         "that maps filter banks [batch, frames, 80] to embeddings [batch, size], as those of "
         "WeSpeaker and 3D-Speaker do."
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Damps the directions in which channels move a pretrained model's vectors."""
+
+    centre: np.ndarray  # [d] zero since format 3: another place has another centre
+    matrix: np.ndarray  # [d, d]
+
+    STORED_AS = ("centre", "projection")
+
+    def __call__(self, pretrained: np.ndarray) -> np.ndarray:
+        return unit((unit(pretrained) - self.centre) @ self.matrix)
+
+    @cached_property
+    def inverse(self) -> np.ndarray:
+        """[d, d] from an embedding back to the pretrained vector, up to a positive factor.
+
+        How much of the centre was taken off is lost, so its direction is left out.
+        """
+        along = unit(self.centre)
+        return np.linalg.inv(self.matrix) @ (np.eye(len(along)) - np.outer(along, along))
+
+    @classmethod
+    def fit(cls, shifts: np.ndarray) -> Self:
+        """Whitens `shifts` [n, d], by which other channels moved the same speech's vector.
+
+        Whitening how one speaker's recordings differ (WCCN) does harm, as they share a session.
+        """
+        count, size = shifts.shape
+        covariance = shifts.T @ shifts / (np.square(shifts).sum() / size + 1e-9)
+        shrinkage = max(_CHANNEL_SHRINKAGE, size / (size + count))
+        variances, axes = np.linalg.eigh((1 - shrinkage) * covariance + shrinkage * np.eye(size))
+        matrix = axes / np.sqrt(variances) @ axes.T
+        return cls(np.zeros(size, np.float32), matrix.astype(np.float32))

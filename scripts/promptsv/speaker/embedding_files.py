@@ -1,40 +1,24 @@
 """Finding a pretrained embedding's ONNX file: on disk, or on the Hugging Face hub."""
 
+import fnmatch
 import os
 import re
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 
 from promptsv.base.downloads import download, downloads_folder
 from promptsv.base.job_files import file_digest
 from promptsv.errors import PromptsvError
 
 _NAMING = "Give an .onnx file, campplus, or a Hugging Face id as OWNER/NAME[/FILE.onnx]"
+_HUB_ID = re.compile(r"(\w[^/]*/[^/]+(?<!\.onnx))(?:/(.+))?")
 _WESPEAKER = re.compile(r"wespeaker|(^|/)(voxceleb|cnceleb|voxblink)[^/]*$", re.IGNORECASE)
 
-
-@dataclass(frozen=True)
-class Pinned:
-    repository: str
-    revision: str
-    file: str
-    size: int
-    sha256: str
-
-
 # 3D-Speaker's CAM++ (Apache-2.0), as sherpa-onnx exported it.
-PINNED = {
-    "campplus": Pinned(
-        "csukuangfj/speaker-embedding-models",
-        "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
-        "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
-        28_281_164,
-        "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
-    )
-}
+CAMPPLUS_FILE = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
+_PLACE = "csukuangfj/speaker-embedding-models/resolve/0743f301363dec56491a490f6d6cbc9d67f9a3bf"
+_BYTES, _SHA256 = 28_281_164, "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"
 
 
 def window_of(name: str) -> str:
@@ -46,25 +30,24 @@ def locate_model(name: str) -> Path:
     """The file of this name, or else the hub's model, which is downloaded once."""
     if Path(name).is_file():
         return Path(name)
-    if name in PINNED:
-        return fetch_pinned(PINNED[name])
-    parts = name.split("/", 2)
-    if len(parts) < 2 or parts[0] in ("", ".", "..", "~") or parts[1].endswith(".onnx"):
+    if name == "campplus":
+        return fetch_campplus()
+    if not (named := _HUB_ID.fullmatch(name)):
         raise PromptsvError(f"The embedding model {name} is not a file. {_NAMING}.")
+    repository, file = named.groups()
     try:
         import huggingface_hub as hub
+
+        with suppress(OSError):  # The cache comes first, since listing would fail offline.
+            own = hub.snapshot_download(repository, allow_patterns="*.onnx", local_files_only=True)
+            if len(cached := list(Path(own).glob(file or "**/*.onnx"))) == 1:
+                return cached[0]
+        files = [file] if file else fnmatch.filter(hub.list_repo_files(repository), "*.onnx")
+        if len(files) == 1:
+            return Path(hub.hf_hub_download(repository, files[0]))
     except ImportError:
         remedy = "Install it with: pip install 'promptsv[embedding]'"
         raise PromptsvError(f"A Hugging Face id needs huggingface_hub. {remedy}") from None
-    repository = "/".join(parts[:2])
-    try:
-        files = parts[2:] or _cached_models(hub, repository)
-        files = files or [f for f in hub.list_repo_files(repository) if f.endswith(".onnx")]
-        if len(files) == 1:
-            cached = hub.try_to_load_from_cache(repository, files[0])
-            return Path(
-                cached if isinstance(cached, str) else hub.hf_hub_download(repository, files[0])
-            )
     except Exception as error:  # The hub's HTTP client has no base class in common with its own.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise PromptsvError(
@@ -75,30 +58,22 @@ def locate_model(name: str) -> Path:
     raise PromptsvError(f"{repository} must hold one .onnx file, but has: {found}. {_NAMING}.")
 
 
-def _cached_models(hub: ModuleType, repository: str) -> list[str]:
-    """The hub's own cache cannot list a repository, which would fail offline."""
-    with suppress(OSError):
-        cached = hub.snapshot_download(repository, allow_patterns="*.onnx", local_files_only=True)
-        return sorted(path.relative_to(cached).as_posix() for path in Path(cached).rglob("*.onnx"))
-    return []
-
-
-def fetch_pinned(model: Pinned) -> Path:
+def fetch_campplus() -> Path:
     """Without the hub's client, which would double the packages that a login needs."""
-    path = downloads_folder() / model.file
+    path = downloads_folder() / CAMPPLUS_FILE
     with suppress(OSError):
-        if file_digest(path) == model.sha256:
+        if file_digest(path) == _SHA256:
             return path
     hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
-    url = f"{hub.rstrip('/')}/{model.repository}/resolve/{model.revision}/{model.file}"
+    url = f"{hub.rstrip('/')}/{_PLACE}/{CAMPPLUS_FILE}"
     try:
         if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
             raise OSError("HF_HUB_OFFLINE is set")
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # Workers start together.
-            download(url, arrived := Path(scratch, model.file), model.size)
-            if file_digest(arrived) != model.sha256:
-                raise OSError(f"what arrived does not have the SHA-256 {model.sha256}")
+            download(url, arrived := Path(scratch, CAMPPLUS_FILE), _BYTES)
+            if file_digest(arrived) != _SHA256:
+                raise OSError(f"what arrived does not have the SHA-256 {_SHA256}")
             arrived.replace(path)
     except OSError as error:
         raise PromptsvError(

@@ -11,22 +11,16 @@ from kaldi_local.vad import above_speech_level
 from promptsv.nnet.bands import log_spectrum
 from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.frames import (
-    FrameAligner,
-    FrameModel,
-    Whitening,
-    dnn_posteriors,
-    voice_features,
-)
+from promptsv.speaker.frames import FrameAligner, FrameModel, Whitening, voice_features
 
 DNN_CLASSES, UBM_GAUSSIANS = 64, 32
 _SPEECH_FRAMES_A_CLASS = 800  # A smaller background gets fewer classes.
 _COARSE_CEPSTRA = 13
 _LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
-_WIDTH, _DEPTH, _MASKED_BANDS = 96, 3, 6
-_MOST_BATCHES, _MOST_EPOCHS = {Band.WIDE: 900, Band.NARROW: 700}, 15
-_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 50_000, 6, 200_000
+_WIDTH, _DEPTH, _MASKED_BANDS = 64, 3, 6
+_MOST_BATCHES, _MOST_EPOCHS = 400, 10
+_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 50_000, 6, 400_000
 _SHRINKAGE = 0.1
 
 type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded
@@ -34,24 +28,21 @@ type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degrade
 
 def train_frame_model(recordings: Sequence[Copies], mel_bins: int, band: Band) -> FrameModel:
     rng = np.random.default_rng(0)
-    coarse = _sample([_coarse(copies[0])[_is_speech(copies[0])] for copies in recordings], rng)
+    coarse = _sample(np.concatenate([_coarse(c[0])[_is_speech(c[0])] for c in recordings]), rng)
     share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_CLASS / DNN_CLASSES))
     teacher = train_ubm(coarse, round(share * DNN_CLASSES), _UBM_ITERATIONS)
-    network = _train_dnn(recordings, teacher, mel_bins, _MOST_BATCHES[band], rng)
+    network, ubm = _train_dnn(recordings, teacher, mel_bins, rng), None
 
-    every = [static for copies in recordings for static in copies]
-    shuffled = [every[number] for number in rng.permutation(len(every))]
-    some = shuffled[: 1 + np.searchsorted(np.cumsum(list(map(len, shuffled))), _WHITENING_FRAMES)]
+    every = [(static, copies[0]) for copies in recordings for static in copies]
+    stride = max(1, round(sum(len(static) for static, _ in every) / _WHITENING_FRAMES))
+    some, clean = zip(*(every[n] for n in rng.permutation(len(every))[::stride]), strict=True)
     features = list(map(voice_features, some))
-    ubm = None
-    if band is Band.WIDE:  # Telephone lines upset its posteriors so much that it adds nothing.
-        speech = [dnn_posteriors(network, static, mel_bins).sum(axis=1) > 0.5 for static in some]
-        frames = _sample([f[keep] for f, keep in zip(features, speech, strict=True)], rng)
-        ubm = train_ubm(frames, round(share * UBM_GAUSSIANS), _UBM_ITERATIONS)
-    aligner = FrameAligner(mel_bins, network, ubm)
-
-    sets = zip(*map(aligner.posteriors, some, features), strict=True)
     frames = np.concatenate(features)
+    if band is Band.WIDE:  # Telephone lines upset a UBM's posteriors so much that it adds nothing.
+        speech = _sample(frames[np.concatenate(list(map(_is_speech, clean)))], rng)
+        ubm = train_ubm(speech, round(share * UBM_GAUSSIANS), _UBM_ITERATIONS)
+    aligner = FrameAligner(mel_bins, network, ubm)
+    sets = zip(*map(aligner.posteriors, some, features), strict=True)
     return FrameModel(aligner, [_whitening(frames, np.concatenate(each)) for each in sets])
 
 
@@ -65,17 +56,12 @@ def _coarse(static: np.ndarray) -> np.ndarray:
     return features - features[_is_speech(static)].mean(axis=0)
 
 
-def _sample(parts: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    frames = np.concatenate(parts)
+def _sample(frames: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return frames[rng.permutation(len(frames))[:_UBM_FRAMES]]
 
 
 def _train_dnn(
-    recordings: Sequence[Copies],
-    ubm: Gaussians,
-    mel_bins: int,
-    most_batches: int,
-    rng: np.random.Generator,
+    recordings: Sequence[Copies], ubm: Gaussians, mel_bins: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
     silence = len(ubm.weights)
 
@@ -87,7 +73,7 @@ def _train_dnn(
         return Labelled("", spectra, np.where(_is_speech(copies[0]), classes, silence))
 
     frames = sum(len(copies[0]) for copies in recordings)
-    batches = min(most_batches, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
+    batches = min(_MOST_BATCHES, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
     design = Design(_WIDTH, _DEPTH, batches, _MASKED_BANDS)
     return list(train_network(list(map(labelled, recordings)), silence + 1, design))
 
@@ -97,8 +83,8 @@ def _whitening(frames: np.ndarray, posteriors: np.ndarray) -> Whitening:
     overall, prior_frames = np.diag(frames.var(axis=0) + 1e-3), frames.shape[1] / 8
     means = posteriors.T @ frames / posteriors.sum(axis=0)[:, None]
     matrices = []
-    for mean, weights in zip(means, posteriors.T, strict=True):
-        own = weights > 0.02
+    for mean, weights in zip(means, posteriors.T.copy(), strict=True):
+        own = np.flatnonzero(weights > 0.02)
         centred, weights = frames[own] - mean, weights[own]
         scatter = (centred.T * weights) @ centred + prior_frames * overall
         covariance = scatter / (weights.sum(dtype=np.float64) + prior_frames)

@@ -1,30 +1,29 @@
 """The trained `speaker` system, as the pipeline and the verifier both use it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd
-from kaldi_local.vad import speech_frames
-from promptsv.errors import PromptsvError
+from kaldi_local.features import FrontEnd
 from promptsv.learning import model_files
 from promptsv.learning.calibration import Calibration, NontargetSummary
 from promptsv.speaker.bandwidth import Band, bands_at
+from promptsv.speaker.embedding import Projection
 from promptsv.speaker.frames import FrameModel, Statistics
-from promptsv.speaker.subsystems import NO_ONE, Embeddings, Supervectors
+from promptsv.speaker.supervectors import NO_ONE, Supervectors
+from promptsv.speaker.vectors import dot_products, unit
 
 
 @dataclass(frozen=True, eq=False)
 class Voice:
     """A person's voiceprint in one band."""
 
-    vector: np.ndarray
+    vector: np.ndarray  # laid out as an embedding
     cohort_speaker: int = NO_ONE  # if the person is one of the background's speakers
     own_llr: float = math.nan  # of supervectors: a short answer's, in the enrollment's session
     reliability: float = 1  # its similarity to another voiceprint from that session
@@ -32,57 +31,47 @@ class Voice:
 
 @dataclass(frozen=True, eq=False)
 class Subsystems:
-    """An embedding holds each subsystem's numbers in turn, and last the seconds of speech."""
+    """An embedding holds any supervectors, any pretrained vector, and the seconds of speech."""
 
     supervectors: list[Supervectors]
-    embeddings: list[Embeddings]  # one or none; only formats 1 and 2 have both kinds
+    projections: list[Projection]  # one or none; only formats 1 and 2 have both kinds
 
     STORED_AS = ("supervectors", "embeddings")
 
-    @property
-    def width(self) -> int:
-        return sum(subsystem.width for subsystem, _ in self._columns()) + 1
-
-    def _columns(self) -> Iterator[tuple[Supervectors | Embeddings, slice]]:
-        start = 0
-        every: list[Supervectors | Embeddings] = [*self.supervectors, *self.embeddings]
-        for subsystem in every:
-            yield subsystem, slice(start, start + subsystem.width)
-            start += subsystem.width
+    def _parts(self, embeddings: ArrayLike) -> list[np.ndarray]:
+        ends = np.cumsum([each.width for each in self.supervectors])
+        return np.hsplit(np.asarray(embeddings), [*ends, -1])
 
     def extract(
-        self, statistics: Sequence[Statistics], pretrained: np.ndarray | None, seconds: np.ndarray
+        self, statistics: Sequence[Statistics], pretrained: Sequence[np.ndarray], seconds: ArrayLike
     ) -> np.ndarray:
+        """[n, width], from each subsystem's input for n recordings."""
         parts = [s.extract(own) for s, own in zip(self.supervectors, statistics, strict=True)]
-        for subsystem in self.embeddings:
-            if pretrained is None or pretrained.shape[1] != subsystem.width:
-                raise PromptsvError(
-                    "This voice model needs the embedding that it was trained with."
-                )
-            parts.append(subsystem.extract(pretrained))
-        return np.hstack([*parts, seconds[:, None]], dtype=np.float32)
+        parts += [project(own) for project, own in zip(self.projections, pretrained, strict=True)]
+        return np.column_stack([*parts, seconds]).astype(np.float32)
 
     def enroll(self, embeddings: ArrayLike) -> Voice:
-        matrix, (first, columns) = np.asarray(embeddings), next(self._columns())
-        own = NO_ONE if isinstance(first, Embeddings) else first.cohort_speaker(matrix[:, columns])
-        parts = [s.enroll(matrix[:, columns], own) for s, columns in self._columns()]
-        return Voice(np.hstack([*parts, matrix[:, -1].sum()], dtype=np.float32), own)
+        *sums, pretrained, seconds = self._parts(np.asarray(embeddings).sum(0, keepdims=True))
+        own = self.supervectors[0].cohort_speaker(sums[0]) if sums else NO_ONE
+        parts = [s.enroll(each, own) for s, each in zip(self.supervectors, sums, strict=True)]
+        return Voice(np.hstack([*parts, unit(pretrained), seconds], dtype=np.float32)[0], own)
 
-    def score(self, voices: Sequence[Voice], tests: np.ndarray) -> np.ndarray:
+    def score(self, voices: Sequence[Voice], tests: ArrayLike) -> np.ndarray:
         """[voices, tests, subsystems]"""
-        vectors, own = np.array([v.vector for v in voices]), [v.cohort_speaker for v in voices]
-        scores = [s.score(vectors[:, part], tests[:, part], own) for s, part in self._columns()]
-        return np.stack(scores, axis=-1)
+        a, b = self._parts([voice.vector for voice in voices]), self._parts(tests)
+        own = [voice.cohort_speaker for voice in voices]
+        scores = [s.score(a[n], b[n], own) for n, s in enumerate(self.supervectors)]
+        return np.stack(scores + [dot_products(a[-2], b[-2]) for _ in self.projections], axis=-1)
 
-    def similarity(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """[a, b] cosines of embeddings or voices, in the subsystem that least hears channels."""
-        subsystem, columns = list(self._columns())[-1 if self.embeddings else 0]
-        return subsystem.similarity(a[:, columns], b[:, columns])
+    def similarity(self, first: ArrayLike, second: ArrayLike) -> np.ndarray:
+        """Cosines of embeddings or voices, in the subsystem that least hears channels."""
+        a, b = self._parts(first), self._parts(second)
+        return a[-2] @ b[-2].T if self.projections else self.supervectors[0].similarity(a[0], b[0])
 
 
 @dataclass(frozen=True, eq=False)
 class BandModel:
-    """Scores voices in one band. An embedding is one recording's float32 vector."""
+    """Scores voices in one band."""
 
     frames: FrameModel | None  # None without supervectors
     subsystems: Subsystems
@@ -93,24 +82,9 @@ class BandModel:
 
     STORED_AS = ("frames", "subsystems", "calibration", "imposters", "front_end", "window")
 
-    @property
-    def needs_embedding(self) -> bool:
-        return bool(self.subsystems.embeddings)
-
-    def extract(self, static: np.ndarray, pretrained: np.ndarray | None = None) -> np.ndarray:
-        """One recording's embedding, from its cepstra [frames, d] and an `Embedder`'s output.
-
-        Without supervectors, only the first cepstrum is read, which is the log energy.
-        """
-        statistics = self.frames.statistics(static) if self.frames else []
-        speech = statistics[0].counts if statistics else speech_frames(static[:, 0])
-        pretrained = None if pretrained is None else pretrained.reshape(1, -1)
-        seconds = np.array([speech.sum() / FRAMES_PER_SECOND])
-        return self.subsystems.extract(statistics, pretrained, seconds)[0]
-
     def score(self, voices: Sequence[Voice], tests: ArrayLike) -> np.ndarray:
         """Log-likelihood ratios of the same voice to another: [voices, tests]"""
-        return self.calibration(self.subsystems.score(voices, np.asarray(tests)))
+        return self.calibration(self.subsystems.score(voices, tests))
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,13 +102,11 @@ class SpeakerModel:
         assert self.wide.front_end
         return self.wide.front_end.rate
 
-    @cached_property
+    @property
     def has_one_space(self) -> bool:
         """Whether one band's embedding serves in the other, as a pretrained one does."""
-        if self.wide.frames:
-            return False
-        projections = [own.subsystems.embeddings[0].projection for own in self.bands.values()]
-        return np.array_equal(projections[0], projections[-1])
+        own = [each.matrix for m in self.bands.values() for each in m.subsystems.projections]
+        return not self.wide.frames and np.array_equal(own[0], own[-1])
 
     def save(self, folder: Path) -> None:
         for band, model in self.bands.items():

@@ -1,27 +1,21 @@
 """From a recording's samples to its embeddings, in whichever band a comparison needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from kaldi_local.features import FrontEnd
+from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd
+from kaldi_local.vad import speech_frames
 from promptsv.audio.reading import conform
+from promptsv.base.limits import MAX_SECONDS
 from promptsv.speaker.bandwidth import NARROW_FRONT_END, Band, band_of, narrow_copy
 from promptsv.speaker.embedding import Embedder, filter_banks
 from promptsv.speaker.model import SpeakerModel
 from promptsv.speaker.pauses import without_long_pauses
-
-type Features = Callable[[FrontEnd, np.ndarray], np.ndarray]
-
-
-def embed(
-    embedder: Embedder, features: Features, window: str, samples: np.ndarray, rate: int
-) -> np.ndarray:
-    front_end = filter_banks(window)
-    return embedder(features(front_end, conform(samples, rate, front_end.rate)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +24,7 @@ class Extractor:
 
     model: SpeakerModel
     embedder: Embedder | None
-    features: Features
+    features: Callable[[FrontEnd, np.ndarray], np.ndarray]
 
     def extract(
         self,
@@ -40,43 +34,41 @@ class Extractor:
         static: np.ndarray | None = None,
         pretrained: np.ndarray | None = None,
     ) -> np.ndarray:
-        model = self.model.bands[band]
-        if static is None:
-            assert model.front_end
-            static = self.features(model.front_end, conform(samples, rate, model.front_end.rate))
-        if pretrained is None and self.embedder:
-            pretrained = embed(self.embedder, self.features, model.embedding_window, samples, rate)
-        return model.extract(static, pretrained)
+        def features(front_end: FrontEnd) -> np.ndarray:
+            return self.features(front_end, conform(samples, rate, front_end.rate))
+
+        model, statistics = self.model.bands[band], []
+        if model.frames and model.front_end:
+            static = features(model.front_end) if static is None else static
+            statistics = [each[None] for each in model.frames.statistics(static)]
+        if self.embedder and pretrained is None:
+            pretrained = self.embedder(features(filter_banks(model.embedding_window)))
+        speech = statistics[0][..., 0] if statistics else _loud_frames(samples, rate)
+        given = [] if pretrained is None else [pretrained[None]]
+        return model.subsystems.extract(statistics, given, [speech.sum() / FRAMES_PER_SECOND])[0]
 
 
-@dataclass(frozen=True, eq=False)
+def _loud_frames(samples: np.ndarray, rate: int) -> np.ndarray:
+    frames = sliding_window_view(samples, rate // 40)[:: rate // FRAMES_PER_SECOND]  # as Kaldi's
+    return speech_frames(np.log(frames.var(axis=1) + 1e-20))
+
+
 class Speech:
-    """A usable recording at the model's rate. What has a default may be known already."""
+    """A usable recording at the model's rate. Its cepstra or pretrained vector may be known."""
 
-    extractor: Extractor
-    recorded: np.ndarray
-    static: np.ndarray | None = None  # its wideband cepstra
-    pretrained: np.ndarray | None = None
-    embeddings: dict[Band, np.ndarray] = field(default_factory=dict)
-    most_seconds: int | None = None  # that are listened to
-
-    @property
-    def _rate(self) -> int:
-        return self.extractor.model.rate
-
-    @cached_property
-    def samples(self) -> np.ndarray:
-        samples = without_long_pauses(self.recorded, self._rate)
-        most = self.most_seconds and self.most_seconds * self._rate
-        return samples[:most] if most and len(samples) > most else samples
-
-    @cached_property
-    def band(self) -> Band:
-        return band_of(self.samples, self._rate)
-
-    @property
-    def seconds(self) -> float:
-        return len(self.samples) / self._rate
+    def __init__(
+        self,
+        extractor: Extractor,
+        recorded: np.ndarray,
+        static: np.ndarray | None = None,
+        pretrained: np.ndarray | None = None,
+        most_seconds: int = MAX_SECONDS,
+    ) -> None:
+        self.extractor, self._rate = extractor, extractor.model.rate
+        self.samples = without_long_pauses(recorded, self._rate)[: most_seconds * self._rate]
+        self._known = (static, pretrained) if len(self.samples) == len(recorded) else ()
+        self.band, self.seconds = band_of(self.samples, self._rate), len(self.samples) / self._rate
+        self.embeddings: dict[Band, np.ndarray] = {}
 
     def stretch(self, start: float, seconds: float) -> Self:
         first = round(start * self._rate)
@@ -89,17 +81,12 @@ class Speech:
     def embedding(self, band: Band) -> np.ndarray:
         if band in self.embeddings:
             return self.embeddings[band]
-        has_supervectors = self.extractor.model.bands[band].frames is not None
-        if band is Band.WIDE or (band is self.band and not has_supervectors):
-            known = (self.static, self.pretrained) if self.samples is self.recorded else ()
-            self.embeddings[band] = self.extractor.extract(band, self.samples, self._rate, *known)
+        if band is Band.WIDE or (band is self.band and not self.extractor.model.wide.frames):
+            found = self.extractor.extract(band, self.samples, self._rate, *self._known)
         else:
-            self.embeddings[band] = self.narrow_embedding(copy=0)
-        return self.embeddings[band]
+            found = self.narrow_embedding()
+        return self.embeddings.setdefault(band, found)
 
-    def enrolled_embedding(self, band: Band) -> np.ndarray:
-        return self.embedding(self.band if self.extractor.model.has_one_space else band)
-
-    def narrow_embedding(self, copy: int) -> np.ndarray:
-        samples = narrow_copy(self.samples, self._rate, copy)
+    def narrow_embedding(self, by_telephone: bool = False) -> np.ndarray:
+        samples = narrow_copy(self.samples, self._rate, by_telephone)
         return self.extractor.extract(Band.NARROW, samples, NARROW_FRONT_END.rate)

@@ -1,150 +1,142 @@
-"""Train one band's supervectors, and calibrate them on speakers whom they have not seen."""
+"""Train the speaker model on a sample of the background: supervectors, or a projection."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from kaldi_local.features import FrontEnd
-from promptsv.speaker.background import excerpts
-from promptsv.speaker.bandwidth import Band
+from promptsv.audio.reading import conform
+from promptsv.base.limits import MIN_BACKGROUND_SPEAKERS
+from promptsv.errors import PromptsvError
+from promptsv.learning.augment import degraded_copy, telephone_line
+from promptsv.speaker.bandwidth import NARROW_FRONT_END, Band, bands_at, narrow_copy
+from promptsv.speaker.calibration import calibrate, trials_of
+from promptsv.speaker.embedding import Projection
 from promptsv.speaker.frame_training import Copies, train_frame_model
-from promptsv.speaker.frames import FrameModel, Statistics
-from promptsv.speaker.fusion import Trials, calibrate
-from promptsv.speaker.model import BandModel, Subsystems
-from promptsv.speaker.subsystems import Supervectors
-from promptsv.speaker.vectors import renumbered
+from promptsv.speaker.model import BandModel, SpeakerModel, Subsystems
+from promptsv.speaker.supervectors import Supervectors
+from promptsv.speaker.vectors import renumbered, unit
 from promptsv.speaker.warping import warp_matrix
 
+LEAST_RECORDINGS, _MOST_RECORDINGS = 4, 30  # of each speaker
 _WARPS = (0.9, 1.1)
 _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
 # Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
 _LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
-_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS = 3, 6, 90
-_ENROLLED_RECORDINGS = (3, 10)
+_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS, _FOLD_RECORDINGS = 3, 6, 45, 1000
+_EXCERPT_SECONDS = (2, 5)
+_LABELS = "recording,speaker,is_enrolled,is_test,warp"
+
+type Speakers = Mapping[int, int]  # the number of each recording's speaker, by its key
+type Reader = Callable[[int], Copies]  # Holding every recording's cepstra would double the memory.
 
 
-@dataclass(frozen=True, eq=False)
-class Recording:
-    key: int
-    speaker: int
-    is_probe: bool
-    read: Callable[[], Copies]  # Holding every recording's cepstra would double the memory.
+def sampled_recordings[T](
+    speakers: Mapping[int, T], most_speakers: int, recordings: float
+) -> Speakers:
+    """An even share of each speaker's, but at least `LEAST_RECORDINGS`."""
+    by_speaker = defaultdict(list)
+    for key in np.random.default_rng(0).permutation(sorted(speakers)).tolist():
+        by_speaker[speakers[key]].append(key)
+    # Speakers with one recording make no target trial, so they are the first to be left out.
+    groups = sorted(by_speaker.values(), key=lambda keys: len(keys) < 2)[:most_speakers]
+    if (found := sum(len(keys) > 1 for keys in groups)) < MIN_BACKGROUND_SPEAKERS:
+        raise PromptsvError(
+            f"The speaker system needs {MIN_BACKGROUND_SPEAKERS} background speakers with two or "
+            f"more usable recordings each, but there are {found}. Add speakers (10 or more are "
+            "advised), or check background/utt2spk."
+        )
+    each = int(np.clip(recordings / len(groups), LEAST_RECORDINGS, _MOST_RECORDINGS))
+    return dict(sorted((key, n) for n, keys in enumerate(groups) for key in keys[:each]))
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Stretches of background speech. Each array has an entry for each of them."""
+def train_supervectors(
+    speakers: Speakers, cepstra: Reader, front_end: FrontEnd, band: Band
+) -> BandModel:
+    some = list(speakers)[:: 1 + len(speakers) // _FRAME_MODEL_RECORDINGS]
+    frames = train_frame_model(list(map(cepstra, some)), front_end.mel_bins, band)
+    stretches = _stretches(speakers, cepstra, front_end, band)
+    rows, found = zip(*((row, frames.statistics(static)) for row, static in stretches), strict=True)
+    labels = np.rec.fromrecords(rows, names=_LABELS)
+    statistics = [np.array(each) for each in zip(*found, strict=True)]
+    del found
 
-    recording: np.ndarray
-    speaker: np.ndarray
-    warp: np.ndarray  # 0 for the speaker's own voice
-    is_clean: np.ndarray  # a whole recording, as it would be enrolled
-    statistics: list[Statistics]
+    def fitted(which: np.ndarray) -> Subsystems:
+        own = labels[which]
+        voices = renumbered(own.speaker * (1 + len(_WARPS)) + own.warp)
+        found = [Supervectors.fit(each[which], voices, own.is_enrolled) for each in statistics]
+        return Subsystems(found, [])
 
-    def __getitem__(self, which: np.ndarray) -> Self:
-        labels = (a[which] for a in (self.recording, self.speaker, self.warp, self.is_clean))
-        return type(self)(*labels, [s[which] for s in self.statistics])  # type: ignore[call-arg]
-
-
-def train_band_model(recordings: Sequence[Recording], front_end: FrontEnd, band: Band) -> BandModel:
-    """`recordings` are those of `chosen_recordings`, cut to `MOST_FRAMES`."""
-    some = recordings[:: 1 + len(recordings) // _FRAME_MODEL_RECORDINGS]
-    frames = train_frame_model([r.read() for r in some], front_end.mel_bins, band)
-    copies = _copies(frames, recordings, front_end)
-    probes = _probes(frames, [recording for recording in recordings if recording.is_probe], band)
-    return BandModel(frames, _fit(copies), *calibrate(_held_out_trials(copies, probes)), front_end)
-
-
-type _Stretch = tuple[Recording, int, bool, np.ndarray]  # and its warp, is_clean, cepstra
-
-
-def _samples(frames: FrameModel, stretches: Iterator[_Stretch]) -> Samples:
-    labelled = [
-        (r.key, r.speaker, *labels, frames.statistics(static)) for r, *labels, static in stretches
-    ]
-    key, speaker, warp, is_clean, statistics = zip(*labelled, strict=True)
-    joined = [Statistics.joined(parts) for parts in zip(*statistics, strict=True)]
-    return Samples(np.array(key), np.array(speaker), np.array(warp), np.array(is_clean), joined)
+    # The folds only show how scores spread, so they can do with fewer recordings.
+    fewer = sampled_recordings(speakers, len(speakers), _FOLD_RECORDINGS)
+    is_used, trials = np.isin(labels.recording, list(fewer)), []
+    for fold in _folds(np.unique(labels.speaker)):
+        is_out = np.isin(labels.speaker, fold)
+        subsystems, own = fitted(is_used & ~is_out), is_used & is_out & (labels.warp == 0)
+        embeddings = subsystems.extract([s[own] for s in statistics], [], np.zeros(own.sum()))
+        trials.append(trials_of(subsystems, embeddings, labels[own]))
+    calibrated = calibrate(np.rec.array(np.concatenate(trials)), len(statistics))
+    return BandModel(frames, fitted(np.ones(len(labels), bool)), *calibrated, front_end)
 
 
-def _copies(frames: FrameModel, recordings: Sequence[Recording], front_end: FrontEnd) -> Samples:
-    """What the supervectors learn from."""
-    few = len({recording.speaker for recording in recordings}) <= _FEW_SPEAKERS
-    shape = front_end.rate, front_end.mel_bins, recordings[0].read()[0].shape[1]
-    warps = [warp_matrix(factor, *shape) for factor in _WARPS if few]
-
-    rng = np.random.default_rng(0)
-
-    def versions(recording: Recording) -> Iterator[tuple[int, bool, np.ndarray]]:
-        for copy, static in enumerate(copies := recording.read()):
-            yield 0, copy == 0, static
+def _stretches(
+    speakers: Speakers, cepstra: Reader, front_end: FrontEnd, band: Band
+) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
+    """The labels and cepstra of each. The narrow band enrolls by telephone too."""
+    rng, is_few = np.random.default_rng(0), len({*speakers.values()}) <= _FEW_SPEAKERS
+    warps = [warp_matrix(factor, front_end) for factor in _WARPS if is_few]
+    for key, speaker in speakers.items():
+        copies = cepstra(key)
+        versions = [(0, copy, static) for copy, static in enumerate(copies)]
         for warp, matrix in enumerate(warps, 1):
-            for copy in (0, warp):
-                yield warp, copy == 0, copies[copy] @ matrix
-
-    def stretches() -> Iterator[_Stretch]:
-        for recording in recordings:
-            for warp, is_clean, static in versions(recording):
-                is_long = len(static) > _LONG_FRAMES
-                if is_clean or not is_long:
-                    yield recording, warp, is_clean, static
-                if is_long:
-                    length = rng.integers(*_PIECE_FRAMES)
-                    start = rng.integers(len(static) - length)
-                    yield recording, warp, False, static[start : start + length]
-
-    return _samples(frames, stretches())
+            versions += [(warp, n, copies[n] @ matrix) for n in (0, min(warp, len(copies) - 1))]
+        for warp, copy, static in versions:
+            is_enrolled, is_long = copy <= (band is Band.NARROW), len(static) > _LONG_FRAMES
+            if is_enrolled or not is_long:
+                yield (key, speaker, is_enrolled, not is_long, warp), static
+            if is_long:
+                start = rng.integers(len(static) - (length := rng.integers(*_PIECE_FRAMES)))
+                yield (key, speaker, False, True, warp), static[start : start + length]
 
 
-def _probes(frames: FrameModel, recordings: Sequence[Recording], band: Band) -> Samples:
-    """What is enrolled and tested for calibration."""
-    stretches = (
-        (recording, 0, excerpt.is_enrolled, copies[excerpt.copy][excerpt.frames])
-        for recording in recordings
-        for copies in [recording.read()]
-        for excerpt in excerpts(recording.key, len(copies[0]), band)
-    )
-    return _samples(frames, stretches)
-
-
-def _fit(copies: Samples) -> Subsystems:
-    voices = renumbered(copies.speaker * (1 + len(_WARPS)) + copies.warp)
-    return Subsystems([Supervectors.fit(s, voices, copies.is_clean) for s in copies.statistics], [])
-
-
-def _held_out_trials(copies: Samples, probes: Samples) -> Trials:
-    """Cross-validation over speakers, repeated where they are few so that most pairs meet."""
-    rng, speakers = np.random.default_rng(0), np.unique(probes.speaker)
-    # The folds only show how scores spread, so they can do with the probes' recordings.
-    copies = copies[np.isin(copies.recording, probes.recording)]
-    found: list[tuple[np.ndarray, ...]] = []
+def _folds(speakers: np.ndarray) -> Iterator[np.ndarray]:
+    """Cross-validation, repeated where the speakers are few so that most pairs meet."""
+    rng = np.random.default_rng(0)
     for _ in range(np.clip(_HELD_OUT_SPEAKERS // len(speakers), 1, _MOST_ROUNDS)):
-        for fold in np.array_split(rng.permutation(speakers), min(_FOLDS, len(speakers) // 2)):
-            subsystems = _fit(copies[~np.isin(copies.speaker, fold)])
-            found += _trials(subsystems, probes[np.isin(probes.speaker, fold)], rng)
-    return Trials(*map(np.concatenate, zip(*found, strict=True)))
+        yield from np.array_split(rng.permutation(speakers), min(_FOLDS, len(speakers) // 2))
 
 
-def _trials(
-    subsystems: Subsystems, probes: Samples, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Enroll each speaker from few and from many recordings, and test on all the others."""
-    embeddings = subsystems.extract(probes.statistics, None, np.zeros(len(probes.speaker)))
-    speakers, enrolled = [], []
-    for speaker in np.unique(probes.speaker):
-        own = np.unique(probes.recording[probes.speaker == speaker])
-        for most in _ENROLLED_RECORDINGS:
-            speakers.append(speaker)
-            enrolled.append(rng.permutation(own)[: min(most, max(1, len(own) * 3 // 4))])
-    voices = [
-        subsystems.enroll(embeddings[np.isin(probes.recording, own) & probes.is_clean])
-        for own in enrolled
-    ]
-    tests = ~probes.is_clean
-    scores = subsystems.score(voices, embeddings[tests])
-    for speaker, own, grid in zip(speakers, enrolled, scores, strict=True):
-        fresh = ~np.isin(probes.recording[tests], own)
-        yield grid[fresh], np.full(fresh.sum(), speaker), probes.speaker[tests][fresh]
+def excerpts(samples: np.ndarray, rate: int, key: int) -> list[np.ndarray]:
+    """From the middle of a recording: as it is, degraded, and in the narrow band.
+
+    That is a telephone line for every other recording, and else only the loss of the upper band.
+    """
+    rng = np.random.default_rng(key)
+    length = int(rng.uniform(*_EXCERPT_SECONDS) * rate)
+    plain = samples[max(0, len(samples) - length) // 2 :][:length]
+    narrow = conform(narrow_copy(plain, rate), NARROW_FRONT_END.rate, rate)
+    narrow = telephone_line(plain, rate, rng) if key % 2 else narrow
+    return [plain, degraded_copy(plain, rate, key, 1), narrow]
+
+
+def train_projection(
+    speakers: Speakers, pretrained: np.ndarray, front_end: FrontEnd, window: str
+) -> SpeakerModel:
+    """`pretrained` [3 x recordings, d] are the vectors of each recording's `excerpts`."""
+    vectors = unit(pretrained).reshape(len(speakers), 3, -1)
+    subsystems = Subsystems([], [Projection.fit(np.concatenate(vectors[:, 1:] - vectors[:, :1]))])
+    embeddings = subsystems.extract([], [pretrained], np.zeros(len(pretrained)))
+    # Whether a band enrolls each of the excerpts, and whether it tests it.
+    uses = {
+        Band.WIDE: [(True, True), (False, True), (False, False)],
+        Band.NARROW: [(True, False), (False, False), (True, True)],
+    }
+
+    def calibrated(band: Band) -> BandModel:
+        rows = [(*recording, *use, 0) for recording in speakers.items() for use in uses[band]]
+        trials = trials_of(subsystems, embeddings, np.rec.fromrecords(rows, names=_LABELS))
+        return BandModel(None, subsystems, *calibrate(trials), front_end, window)
+
+    return SpeakerModel({band: calibrated(band) for band in bands_at(front_end.rate)})

@@ -1,49 +1,44 @@
-"""The voices and embeddings of a trial list, as the workflow stored them."""
+"""The voices and embeddings of a trial list, which Kaldi archives hold by number and band."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable
 
 import numpy as np
 
-from promptsv.base.job_files import JobFiles
-from promptsv.scoring.shard import TrialShard
-from promptsv.speaker.archives import BandedStore
+from kaldi_local.archives import MatrixStore
+from promptsv.scoring.shard_job import ShardJob
 from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.model import SpeakerModel, Voice
-from promptsv.speaker.voiceprint import compared_band
 
 NEEDS = ("speaker_model", "voiceprints", "speaker_embeddings", "narrowed")
 
 
-@dataclass(frozen=True, eq=False)
+def banded_key[T: (int, np.ndarray)](number: T, band: Band) -> T:
+    return number * len(Band) + list(Band).index(band)
+
+
+def packed_voice(voice: Voice) -> np.ndarray:
+    return np.append([voice.cohort_speaker, voice.own_llr, voice.reliability], voice.vector)[None]
+
+
 class VoiceTrials:
-    model: SpeakerModel
-    voiceprints: BandedStore
-    tests: BandedStore
+    def __init__(self, job: ShardJob) -> None:
+        self.model = SpeakerModel.load(job.input("speaker_model"))
+        self._trials, self._voices = job.trials, MatrixStore(job.inputs["voiceprints"])
+        self._tests = MatrixStore([*job.inputs["speaker_embeddings"], *job.inputs["narrowed"]])
 
-    @classmethod
-    def of(cls, job: JobFiles) -> Self:
-        return cls(
-            SpeakerModel.load(job.input("speaker_model")),
-            BandedStore(job.inputs["voiceprints"]),
-            BandedStore([*job.inputs["speaker_embeddings"], *job.inputs["narrowed"]]),
-        )
+    def has_band(self, models: np.ndarray, band: Band) -> np.ndarray:
+        return np.isin(banded_key(models, band), list(self._voices.frames))
 
-    def by_band(self, trials: TrialShard) -> dict[Band, np.ndarray]:
-        """The trials that are compared in each band."""
-        models, place = np.unique(trials.model, return_inverse=True)
-        keys, column = np.unique(trials.utterance, return_inverse=True)
-        is_narrow = [Band.WIDE not in self.tests.bands(key) for key in keys.tolist()]
-        compared = [
-            [compared_band(self.voiceprints.bands(model), band) is Band.NARROW for band in Band]
-            for model in models.tolist()
-        ]
-        narrow = np.array(compared)[place, np.array(is_narrow, int)[column]]
-        found = {Band.WIDE: np.flatnonzero(~narrow), Band.NARROW: np.flatnonzero(narrow)}
-        return {band: own for band, own in found.items() if len(own)}
+    def by_band(self) -> dict[Band, np.ndarray]:
+        """The trials that are compared in each band: the wide one, if both sides have it."""
+        is_wide = np.isin(banded_key(self._trials.utterance, Band.WIDE), list(self._tests.frames))
+        is_wide &= self.has_band(self._trials.model, Band.WIDE)
+        found = {Band.WIDE: is_wide, Band.NARROW: ~is_wide}
+        return {band: np.flatnonzero(own) for band, own in found.items() if own.any()}
 
-    def voices(self, models: np.ndarray, band: Band) -> list[Voice]:
-        return [self.voiceprints.voice(model, band) for model in models.tolist()]
+    def voices(self, models: Iterable[int], band: Band) -> list[Voice]:
+        rows = (self._voices[banded_key(model, band)][0] for model in models)
+        return [Voice(row[3:], int(row[0]), float(row[1]), float(row[2])) for row in rows]
 
-    def embeddings(self, keys: np.ndarray, band: Band) -> np.ndarray:
-        return np.array([self.tests.embedding(key, band) for key in keys.tolist()])
+    def embeddings(self, keys: Iterable[int], band: Band) -> np.ndarray:
+        return np.concatenate([self._tests[banded_key(key, band)] for key in keys])

@@ -1,60 +1,59 @@
 """A person's voice in each band that their recordings allow."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.model import BandModel, Voice, speech_seconds
+from promptsv.speaker.model import Voice, speech_seconds
 from promptsv.speaker.speech import Speech
 
 type Voiceprint = Mapping[Band, Voice]
 
 _ANSWER_SECONDS, _MOST_ANSWERS = 4, 3
+_HALVED_SECONDS = 10
 
 
-def compared_band(voiceprint: Collection[Band], answer: Band) -> Band:
-    """The narrow band if either side has no other, and the voiceprint has it."""
-    return answer if answer in voiceprint else next(iter(voiceprint))
-
-
-def recordings_by_band(recordings: Sequence[Speech]) -> dict[Band, Sequence[Speech]]:
+def make_voiceprint(recordings: Sequence[Speech], bands: Container[Band] = Band) -> Voiceprint:
     """The wide band takes the wideband recordings, unless they are the lesser part."""
+    model = recordings[0].extractor.model
+    if model.has_one_space and recordings[0].seconds >= _HALVED_SECONDS:
+        recordings = parts_of(recordings)  # A lone one's halves are needed anyway, and say as much.
     wide = [speech for speech in recordings if speech.band is Band.WIDE]
-    found: dict[Band, Sequence[Speech]] = {}
-    if 2 * sum(speech.seconds for speech in wide) >= sum(speech.seconds for speech in recordings):
-        found[Band.WIDE] = wide
-    if Band.NARROW in recordings[0].extractor.model.bands:
-        found[Band.NARROW] = recordings
-    return found
+    has_wide = 2 * sum(own.seconds for own in wide) >= sum(own.seconds for own in recordings)
+    used = {Band.WIDE: wide if has_wide else [], Band.NARROW: recordings}
+    return {b: enroll_voice(b, used[b]) for b in model.bands if used[b] and b in bands}
 
 
 def parts_of(recordings: Sequence[Speech]) -> Sequence[Speech]:
     """Two or more stretches that can be compared with each other."""
-    if len(recordings) > 1:
-        return recordings
-    return recordings[0].halves
+    return recordings if len(recordings) > 1 else recordings[0].halves
 
 
-def enroll_voice(model: BandModel, band: Band, recordings: Sequence[Speech]) -> Voice:
-    embeddings = [speech.enrolled_embedding(band) for speech in recordings]
+def enroll_voice(band: Band, recordings: Sequence[Speech]) -> Voice:
+    models = recordings[0].extractor.model
+    model, enroll = models.bands[band], models.bands[band].subsystems.enroll
+
+    def embeddings(stretches: Sequence[Speech]) -> list[np.ndarray]:
+        return [own.embedding(own.band if models.has_one_space else band) for own in stretches]
+
     # Wideband speech counts in the narrow band both as it is and by telephone.
-    wide = [speech for speech in recordings if speech.band is Band.WIDE]
-    copies = [speech.narrow_embedding(copy=1) for speech in wide] if band is Band.NARROW else []
-    voice = model.subsystems.enroll(embeddings + copies)
-    voice.vector[-1] = sum(map(speech_seconds, embeddings))
+    wide = [speech for speech in recordings if speech.band is Band.WIDE and band is Band.NARROW]
+    voice = enroll(
+        embeddings(recordings) + [own.narrow_embedding(by_telephone=True) for own in wide]
+    )
+    voice.vector[-1] = sum(map(speech_seconds, embeddings(recordings)))
     if len(recordings) == 1 and recordings[0].seconds < 1:  # too short to halve
         return voice
-    parts = parts_of(recordings)
-    own = [part.enrolled_embedding(band) for part in parts]
-    pairs = model.subsystems.similarity(np.array(own), np.array(own))
-    alike = max(float(pairs[np.triu_indices(len(own), 1)].mean()), 0.01)
+    own = embeddings(parts := parts_of(recordings))
+    pairs = model.subsystems.similarity(own, own)[np.triu_indices(len(own), 1)]
+    alike = max(float(pairs.mean()), 0.01)
     reliability = len(own) * alike / (1 + (len(own) - 1) * alike)  # by Spearman and Brown
     if not model.frames:
         return replace(voice, reliability=reliability)
     own_llrs = [
-        model.score([model.subsystems.enroll(own[:n] + own[n + 1 :])], [answer.embedding(band)])
+        model.score([enroll(own[:n] + own[n + 1 :])], [answer.embedding(band)])
         for n, answer in enumerate(map(_answer, parts[:_MOST_ANSWERS]))
     ]
     return replace(voice, own_llr=float(np.mean(own_llrs)), reliability=reliability)

@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from kaldi_local.features import FrontEnd
+
 _LIFTER = 22
 _LOWEST_HERTZ = 20
 _KNEE = 0.75  # Above this share of the band the stretch eases off, so that the band's edge stays.
 
 
-def warp_matrix(factor: float, rate: int, mel_bins: int, cepstra: int) -> np.ndarray:
+def warp_matrix(factor: float, front_end: FrontEnd) -> np.ndarray:
     """cepstra @ matrix moves formants and harmonics to 1 / factor of their frequency."""
+    rate, mel_bins, cepstra = front_end.rate, front_end.mel_bins, front_end.cepstra or 0
     edges = np.log1p(np.array([_LOWEST_HERTZ, rate / 2]) / 700)
     mels = np.linspace(edges[0], edges[1], mel_bins + 2)[1:-1]
     corners = np.array([0, _KNEE, 1]) * rate / 2

@@ -6,9 +6,8 @@ import numpy as np
 
 from kaldi_local.archives import write_matrices
 from kaldi_local.features import extract
-from promptsv.audio.reading import read_audio, unusable_reason
+from promptsv.audio.reading import unusable_reason
 from promptsv.base.job_files import write_json
-from promptsv.base.progress import with_progress
 from promptsv.pipeline.job import Job
 
 
@@ -18,8 +17,7 @@ def features(job: Job) -> None:
     unusable = {}
 
     def recordings() -> Iterator[tuple[int, np.ndarray]]:
-        for key in with_progress(keys, len(keys), "recordings"):
-            samples = read_audio(job.recordings.utterances[key].clip, front_end.rate)
+        for key, samples in job.audio(keys, front_end.rate):
             if reason := unusable_reason(samples, front_end.rate):
                 unusable[key] = reason
             else:

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
 
 import numpy as np
 
-from kaldi_local.archives import MatrixStore
+from kaldi_local.archives import MatrixStore, write_matrices
 from kaldi_local.session import Extractors
-from promptsv.audio.reading import read_audio
+from promptsv.base.job_files import write_json
 from promptsv.base.progress import with_progress
-from promptsv.data.dataset import Utterance
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.snapshot import usable_keys
-from promptsv.speaker.archives import BandedStore, Entry, packed_voice, write_embeddings
 from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.cohort import sampled
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.model import SpeakerModel
 from promptsv.speaker.speech import Extractor, Speech
-from promptsv.speaker.voiceprint import enroll_voice, recordings_by_band
+from promptsv.speaker.trials import banded_key, packed_voice
+from promptsv.speaker.voiceprint import make_voiceprint
+
+type _Entries = Iterator[tuple[int, np.ndarray]]
 
 
 @contextmanager
@@ -29,77 +29,66 @@ def _extracting(job: Job) -> Iterator[Extractor]:
         yield Extractor(SpeakerModel.load(job.input("model")), embedder, features)
 
 
-def _speech(extractor: Extractor, utterance: Utterance, *known: Any) -> Speech:
-    return Speech(extractor, read_audio(utterance.clip, extractor.model.rate), *known)
-
-
 def extract(job: Job) -> None:
-    features, embeddings = (MatrixStore(job.inputs[name]) for name in ("features", "embeddings"))
+    features, pretrained = (MatrixStore(job.inputs[name]) for name in ("features", "embeddings"))
 
-    def entries(extractor: Extractor) -> Iterator[Entry]:
-        for key in with_progress(features.frames, len(features.frames), "recordings"):
-            embedding = embeddings[key] if extractor.embedder else None
-            speech = _speech(extractor, job.dataset.utterances[key], features[key], embedding)
-            yield key, speech.band, speech.embedding(speech.band)
+    def embeddings() -> _Entries:
+        for key, samples in job.audio(features.frames, extractor.model.rate):
+            known = features[key], pretrained[key][0] if extractor.embedder else None
+            speech = Speech(extractor, samples, *known)
+            yield banded_key(key, speech.band), speech.embedding(speech.band)[None]
 
     with _extracting(job) as extractor:
-        write_embeddings(job.outputs["embeddings"], entries(extractor))
+        write_matrices(job.outputs["embeddings"], embeddings())
 
 
 def enroll(job: Job) -> None:
-    """A band in which no recording of the dataset lies is never compared in, and is left out."""
-    stored, models = (
-        BandedStore(job.inputs["embeddings"]),
-        job.dataset.enrollments(job.params.speakers),
-    )
-    band_of = dict(iter(stored))
-    needed = set(band_of.values())
+    """A band in which no recording of the dataset lies is never compared in, and is left out.
 
-    def voices(extractor: Extractor) -> Iterator[Entry]:
-        for number, (name, own) in enumerate(with_progress(models.items(), len(models), "models")):
-            recordings = []
-            for key in usable_keys(name, own, band_of):
-                recordings.append(speech := _speech(extractor, own[key]))
-                speech.embeddings[band_of[key]] = stored.embedding(key, band_of[key])
-            for band, used in recordings_by_band(recordings).items():
-                if band in needed:
-                    voice = enroll_voice(extractor.model.bands[band], band, used)
-                    yield job.params.speakers["start"] + number, band, packed_voice(voice)
+    A model that is enrolled in the narrow band needs the wideband recordings in that band too.
+    Each shard makes its share of those.
+    """
+    dataset, shard, stored = job.dataset, job.params.speakers, MatrixStore(job.inputs["embeddings"])
+    every = range(len(dataset.utterances))
+    band_of = {key: band for key in every for band in Band if banded_key(key, band) in stored}
+    models, bands = dataset.enrollments(shard), set(band_of.values())
+    enrolled = {band_of.get(key) for keys in dataset.enrollments().values() for key in keys}
+    wide = [key for key, band in band_of.items() if band is Band.WIDE and Band.NARROW in enrolled]
+    share = [key for key in wide if shard["start"] <= key % len(dataset.models) < shard["stop"]]
+
+    def speech(keys: list[int]) -> Iterator[Speech]:
+        for key, samples in job.audio(keys, extractor.model.rate):
+            found = Speech(extractor, samples)
+            found.embeddings[band_of[key]] = stored[banded_key(key, band_of[key])][0]
+            yield found
+
+    def voices() -> _Entries:
+        progress = with_progress(models.items(), len(models), "models")
+        for number, (name, keys) in enumerate(progress, shard["start"]):
+            voiceprint = make_voiceprint(list(speech(usable_keys(name, keys, band_of))), bands)
+            yield from ((banded_key(number, b), packed_voice(v)) for b, v in voiceprint.items())
 
     with _extracting(job) as extractor:
-        write_embeddings(job.outputs["voiceprints"], voices(extractor))
-    read = {key for own in models.values() for key in own}
-    for shard in job.params.shards:
-        if not read.isdisjoint(range(shard["start"], shard["stop"])):
-            job.dataset.confirm_audio(shard)
-
-
-def narrow_tests(job: Job) -> None:
-    """Wideband recordings in the narrow band, if any model was enrolled in that alone."""
-    stored, voiceprints = (BandedStore(job.inputs[name]) for name in ("embeddings", "voiceprints"))
-    is_needed = any(Band.WIDE not in voiceprints.bands(model) for model, _ in voiceprints)
-    keys = [key for key, band in stored if band is Band.WIDE and is_needed]
-    with _extracting(job) as extractor:
-        speech = (_speech(extractor, job.dataset.utterances[key]) for key in keys)
-        pairs = zip(with_progress(keys, len(keys), "recordings"), speech, strict=True)
-        narrowed = ((key, Band.NARROW, own.embedding(Band.NARROW)) for key, own in pairs)
-        write_embeddings(job.outputs["narrowed"], narrowed)
+        write_matrices(job.outputs["voiceprints"], voices())
+        narrowed = (own.embedding(Band.NARROW)[None] for own in speech(share))
+        keys = (banded_key(key, Band.NARROW) for key in share)
+        write_matrices(job.outputs["narrowed"], zip(keys, narrowed, strict=True))
 
 
 def list_people(job: Job) -> None:
-    """Who each model and recording is, as numbers, and the pool, with one model a person.
+    """Each model's usable recordings, who each model and recording is, and one model a person.
 
     A recording of someone unknown or not enrolled gets -1. An unknown model is its own person.
     """
-    dataset, names = job.dataset, list(job.dataset.models)
-    speakers = [next(iter(own.values())).speaker for own in dataset.enrollments().values()]
-    first: dict[str | None, int] = {}
-    for model, speaker in enumerate(speakers):
-        first.setdefault(speaker or f"\0{model}", model)
-    standing = {names[model]: model for model in first.values()}
-    np.savez(
-        job.outputs["people"],
-        pool=[standing[name] for name in sampled(standing, secret=b"")],
-        of_model=[first[speaker or f"\0{model}"] for model, speaker in enumerate(speakers)],
-        of_recording=[first.get(utterance.speaker, -1) for utterance in dataset.utterances],
-    )
+    models, usable = job.dataset.enrollments(), MatrixStore(job.inputs["features"])
+    enrolled = [usable_keys(name, keys, usable.frames) for name, keys in models.items()]
+    speakers = [next(iter(own.values())).speaker or f"\0{name}" for name, own in models.items()]
+    first = {speaker: model for model, speaker in reversed(list(enumerate(speakers)))}
+    standing = {name: n for n, name in enumerate(models) if first[speakers[n]] == n}
+    people = {
+        "enrolled": enrolled,
+        "pool": [standing[name] for name in sampled(standing, secret=b"")],
+        "of_model": [first[speaker] for speaker in speakers],
+        "of_recording": [first.get(own.speaker or "", -1) for own in job.dataset.utterances],
+    }
+    write_json(job.outputs["people"], people)

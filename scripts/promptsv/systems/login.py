@@ -4,8 +4,11 @@ Unlike every other system it uses other people's enrollments, which NIST's and t
 protocols forbid. The score is how far the weaker part lies above its threshold, so 0 decides.
 """
 
+from itertools import batched
+
 import numpy as np
 
+from promptsv.base.job_files import read_json
 from promptsv.learning.calibration import least_margin
 from promptsv.scoring.paths import first_unscorable
 from promptsv.scoring.scores import Scores, joint_caveat
@@ -23,44 +26,37 @@ _SMALL_COHORT = (
 )
 
 
-def _without_speaker(is_speaker: np.ndarray) -> np.ndarray:
-    """[people - 1, answers] places of all but each answer's speaker: an imposter is not enrolled.
-
-    Where that is none of them the last one goes, so the count tells nothing of the trial's type.
-    """
-    return np.argsort(is_speaker, axis=0, kind="stable")[:-1]
-
-
 def _voice_thresholds(
     job: ShardJob, voice: VoiceTrials, band: Band, trials: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For these trials, which are all compared in this band: thresholds, and sizes of cohorts."""
-    with np.load(job.input("people")) as who:
-        everyone, of_model, of_recording = who["pool"], who["of_model"], who["of_recording"]
-    models = np.array([m for m in everyone if band in voice.voiceprints.bands(m)], int)
-    pool = Pool.of(voice.model, band, voice.voices(models, band))
+    who = read_json(job.input("people"))
+    everyone, of_recording = np.array(who["pool"]), np.array(who["of_recording"])
+    models = everyone[voice.has_band(everyone, band)]
+    pool = Pool.of(voice.model.bands[band], band, voice.voices(models, band))
     keys, column = np.unique(job.trials.utterance[trials], return_inverse=True)
-    batches, places = np.array_split(keys, 1 + len(keys) // _RECORDINGS_AT_ONCE), range(len(models))
-    tests = (voice.embeddings(batch, band) for batch in batches)
-    grid = np.hstack([pool.scores(np.array(places), own) for own in tests])
+    tests = (voice.embeddings(batch, band) for batch in batched(keys, _RECORDINGS_AT_ONCE))
+    grid = np.hstack([pool.scores(range(len(models)), own) for own in tests])
     thresholds, counts = np.empty(len(trials)), np.empty(len(trials), int)
     order = np.argsort(claims := job.trials.model[trials])
     for own in np.split(order, np.flatnonzero(np.diff(claims[order])) + 1):
-        claimed = voice.voiceprints.voice(int(claims[own[0]]), band)
-        people = pool.people(claimed, models != of_model[claims[own[0]]])[: COHORT_SIZE + 1]
-        kept = _without_speaker(models[people, None] == of_recording[keys[column[own]]])
-        answers = grid[people[kept], column[own]]
-        voices = pool.scores(people, claimed.vector[None])[kept, 0]
-        thresholds[own] = pool.thresholds(claimed, answers, voices, job.system["false_accept_rate"])
+        (claimed,) = voice.voices([model := claims[own[0]]], band)
+        people = pool.people(claimed, models != who["of_model"][model])[: COHORT_SIZE + 1]
+        # An imposter is not enrolled, so each answer's speaker goes. Where that is none of them the
+        # last one goes, so that their count tells nothing of the trial's type.
+        is_speaker = models[people, None] == of_recording[keys[column[own]]]
+        kept = np.argsort(is_speaker, axis=0, kind="stable")[:-1]
+        scores = grid[people[kept], column[own]]
+        thresholds[own] = pool.thresholds(claimed, scores, job.system["false_accept_rate"])
         counts[own] = len(kept)
     return thresholds, counts
 
 
 def login_margins(job: ShardJob) -> Scores:
     """The first part is a `speaker` system. One that needs prompts is left out without them."""
-    voice, parts = VoiceTrials.of(job), list(map(Scores.load, job.inputs["part_scores"]))
+    voice, parts = VoiceTrials(job), list(map(Scores.load, job.inputs["part_scores"]))
     thresholds, counts = np.empty(len(job.trials)), np.empty(len(job.trials), int)
-    for band, trials in voice.by_band(job.trials).items():
+    for band, trials in voice.by_band().items():
         thresholds[trials], counts[trials] = _voice_thresholds(job, voice, band, trials)
     margins = least_margin(
         [part.score[job.has_features] for part in parts],

@@ -10,9 +10,9 @@ from promptsv.systems.methods import FEATURES, Method
 
 
 def voice_llrs(job: ShardJob) -> Scores:
-    voice, trials = VoiceTrials.of(job), job.trials
+    voice, trials = VoiceTrials(job), job.trials
     llrs = np.empty(len(trials))
-    for band, own in voice.by_band(trials).items():
+    for band, own in voice.by_band().items():
         for block, models, keys, places in trials.select(own).grids():
             voices, tests = voice.voices(models, band), voice.embeddings(keys, band)
             llrs[own[block]] = voice.model.bands[band].score(voices, tests)[places]

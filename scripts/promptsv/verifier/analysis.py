@@ -8,15 +8,15 @@ import numpy as np
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.session import Session
 from promptsv.audio.reading import unusable_reason
-from promptsv.base.unscorable import Unscorable
+from promptsv.base.limits import MAX_SECONDS
 from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.nnet.bands import log_spectrum
 from promptsv.speaker.model import speech_seconds
 from promptsv.speaker.speech import Extractor, Speech
 from promptsv.text.model import TextMatch
-from promptsv.verifier import quality
 from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
+from promptsv.verifier.quality import is_pulsed, is_steady
 from promptsv.verifier.results import Reason, Word
 
 LEAST_SPEECH_SECONDS = 0.1
@@ -32,43 +32,27 @@ def check_text(lexicon: Lexicon, text: str, name: str, most_words: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """All but `lack_of_speech` need samples that are usable, by `unusable_reason`."""
+    """All but `lack_of_speech` need samples that are not `unusable`."""
 
     models: Models
     session: Session
     samples: np.ndarray
-    voice_seconds: int | None = None  # that the voice is judged by, at most
+    voice_seconds: int = MAX_SECONDS  # that the voice is judged by, at most
 
     @cached_property
     def _cepstra(self) -> np.ndarray:
         return self.session.features(self.models.text_front_end, self.samples)
 
     @cached_property
-    def _spectrum(self) -> np.ndarray:
+    def spectrum(self) -> np.ndarray:
         return log_spectrum(self._cepstra, self.models.text_front_end.mel_bins)
 
     @cached_property
     def speech(self) -> Speech:
-        models = self.models
-        is_shared = models.text_front_end == models.voice.wide.front_end
-        extractor = Extractor(models.voice, models.embedder, self.session.features)
+        extractor = Extractor(self.models.voice, self.models.embedder, self.session.features)
+        is_shared = self.models.text_front_end == self.models.voice.wide.front_end
         static = self._cepstra if is_shared else None
         return Speech(extractor, self.samples, static, most_seconds=self.voice_seconds)
-
-    @property
-    def is_steady(self) -> bool:
-        return quality.is_steady(self._spectrum)
-
-    @property
-    def is_pulsed(self) -> bool:
-        return quality.is_pulsed(self._spectrum)
-
-    @property
-    def damage(self) -> Reason | None:
-        """What would keep even a right answer from passing."""
-        if quality.is_clipped(self.speech.samples):
-            return Reason.CLIPPED
-        return Reason.TOO_NOISY if quality.is_noisy(self._spectrum) else None
 
     def match(self, text: str) -> TextMatch | None:
         """None if the recording has too few frames for the words."""
@@ -87,11 +71,15 @@ class Analysis:
         words = zip(self.models.lexicon.words(text), times, scores, strict=True)
         return tuple(Word(word, start, end, score) for word, (start, end), score in words)
 
-    @cached_property
+    def unusable(self) -> Reason | None:
+        found = unusable_reason(self.samples, self.models.voice.rate)
+        return Reason[found.name] if found else None
+
     def lack_of_speech(self) -> Reason | None:
-        if unusable := unusable_reason(self.samples, self.models.voice.rate):
-            return Reason.TOO_SHORT if unusable is Unscorable.TOO_SHORT else Reason.NO_SPEECH
-        if self.is_steady or self.is_pulsed:
-            return Reason.NO_SPEECH
-        seconds = speech_seconds(self.speech.embedding(self.speech.band))
-        return Reason.NO_SPEECH if seconds < LEAST_SPEECH_SECONDS else None
+        if unusable := self.unusable():
+            return unusable
+        is_lacking = is_steady(self.spectrum) or is_pulsed(self.spectrum)
+        if not is_lacking and self.models.voice.wide.frames:  # whose DNN tells speech from silence
+            seconds = speech_seconds(self.speech.embedding(self.speech.band))
+            is_lacking = seconds < LEAST_SPEECH_SECONDS
+        return Reason.NO_SPEECH if is_lacking else None

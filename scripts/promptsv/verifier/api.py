@@ -9,29 +9,29 @@ from pathlib import Path
 from typing import Any, Self
 
 from kaldi_local.errors import KaldiError
-from kaldi_local.session import Session, SessionPool
+from kaldi_local.session import SessionPool
 from promptsv.audio.clip import AudioError
 from promptsv.audio.confined import close_decoder
 from promptsv.audio.given import Audio, recordings_in, samples_of
 from promptsv.base.limits import MAX_PROMPT_WORDS, MAX_SECONDS, MAX_TRANSCRIPT_WORDS
 from promptsv.errors import PromptsvError
 from promptsv.learning.calibration import Threshold
+from promptsv.speaker.model import speech_seconds
 from promptsv.text.evidence import ACOUSTIC_SCALE
 from promptsv.verifier import ENGLISH, FALSE_ACCEPT_RATE
-from promptsv.verifier.adapting import add_answer
 from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.blas import one_blas_thread
 from promptsv.verifier.challenges import Challenges
 from promptsv.verifier.cohorts import Cohorts
-from promptsv.verifier.deciding import background_threshold, decide, unscored
-from promptsv.verifier.enrolling import check_recording, make_voiceprint
+from promptsv.verifier.deciding import background_threshold, cohort_notes, decide, unscored
+from promptsv.verifier.enrolling import check_recording, checked_voiceprint
 from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.prompts import draw_prompt, prompt_choices
 from promptsv.verifier.records import Records
 from promptsv.verifier.results import Challenge, Enrollment, Verdict
 from promptsv.verifier.stores import Store, open_store
-from promptsv.verifier.voiceprints import Claim, fields_of, read_claim
+from promptsv.verifier.voiceprints import Claim, fields_of
 
 MOST_ANSWER_SECONDS = 120
 _VOICE_SECONDS = 30  # More of an answer tells nothing new, and an embedding would take seconds.
@@ -68,9 +68,7 @@ class Verifier:
         lockout_seconds: float = 900,
     ) -> None:
         if not isinstance(folder, str | os.PathLike):
-            raise PromptsvError(
-                f"A verifier cannot be of type {type(folder).__name__}. Pass a path."
-            )
+            raise PromptsvError(f"A verifier cannot be {folder!r:.60}. Pass a path.")
         self._store, self._rate = open_store(store), false_accept_rate
         self._people = Records(self._store)
         self._challenges = Challenges(
@@ -80,8 +78,8 @@ class Verifier:
             _positive("lockout_seconds", lockout_seconds),
         )
         timeout = math.inf if timeout is None else _positive("timeout", timeout)
-        with _own_errors():
-            self._models = models = Models.load(Path(folder), embedding_model)
+        with _working():
+            self._models = models = Models(Path(folder), embedding_model)
             self._sessions = SessionPool(models.hmm, models.text.beam, ACOUSTIC_SCALE, timeout)
         self._cohorts = Cohorts(models, self._store)
         self.threshold: Threshold = background_threshold(models, self._rate)
@@ -108,14 +106,14 @@ class Verifier:
         is_one = isinstance(texts, str) or not isinstance(texts, Iterable)
         said: list[Any] = [] if texts is None else [texts] if is_one else list(texts)
         name = records.place_for(name, replace)
-        with self._session() as session:
-            own = records.kind, name
-            voiceprint, result = make_voiceprint(
-                self._models, session, self._cohorts, own, audio, said
-            )
+        with _working(), self._sessions.session() as session:
+            voiceprint, notes = checked_voiceprint(self._models, session, audio, said)
+            band, voice = next(iter(voiceprint.items()))
+            people = len(self._cohorts.around((records.kind, name), band, voice)[1])
         records.write(name, fields_of(voiceprint), self._models.identity, replace)
         records.delete_traces(name)
-        return result
+        notes += () if reference else cohort_notes(people, band)
+        return Enrollment(speech_seconds(voice.vector), tuple(notes), people)
 
     def check_recording(self, audio: Audio, text: str | None = None) -> None:
         """Raise `BadInput` if `enroll` would refuse this recording, whatever the others are."""
@@ -143,7 +141,7 @@ class Verifier:
             with self._analysis(audio, MOST_ANSWER_SECONDS) as analysis:
                 prompt = self._challenges.take(claim.name, id_)
                 # Only what is never scored can be free, or an imposter would learn from it.
-                if reason := analysis.lack_of_speech:
+                if reason := analysis.lack_of_speech():
                     return unscored(reason, self._models, self._rate)
                 self._challenges.answers.use(claim.name)
                 if verdict := self._decide(analysis, claim, prompt, adapt):
@@ -159,7 +157,7 @@ class Verifier:
 
         With `adapt`, an answer that passes clearly is added to the voiceprint.
         """
-        claim = read_claim(self._people, self._models, name)
+        claim = Claim(self._people, self._models, name)
         check_text(self._models.lexicon, prompt, "The prompt", MAX_PROMPT_WORDS)
         with self._analysis(audio, MOST_ANSWER_SECONDS) as analysis:
             return self._decide(analysis, claim, prompt, adapt)
@@ -195,7 +193,7 @@ class Verifier:
     @contextmanager
     def _claim(self, name: str) -> Iterator[Claim]:
         """For a step that writes records, which must not outlast a person deleted meanwhile."""
-        claim = read_claim(self._people, self._models, name)
+        claim = Claim(self._people, self._models, name)
         try:
             yield claim
         finally:
@@ -206,20 +204,15 @@ class Verifier:
     def _decide(self, analysis: Analysis, claim: Claim, prompt: str, adapt: bool) -> Verdict:
         verdict = decide(analysis, claim, prompt, self._cohorts, self._rate)
         if verdict and adapt:
-            add_answer(self._people, self._models, claim, analysis.speech, verdict)
+            claim.add_if_clear(analysis.speech, verdict)
         return verdict
 
     @contextmanager
     def _analysis(self, audio: Audio, most_seconds: int) -> Iterator[Analysis]:
-        with _own_errors(), one_blas_thread():  # A slow upload must not hold a session.
+        with _working():
             samples = samples_of(audio, self._models.voice.rate, most_seconds)
-        with self._session() as session:
-            yield Analysis(self._models, session, samples, _VOICE_SECONDS)
-
-    @contextmanager
-    def _session(self) -> Iterator[Session]:
-        with _own_errors(), one_blas_thread(), self._sessions.session() as session:
-            yield session
+            with self._sessions.session() as session:  # only now, or a slow upload would hold it
+                yield Analysis(self._models, session, samples, _VOICE_SECONDS)
 
 
 def _positive(name: str, value: object, most: float = math.inf) -> float:
@@ -230,10 +223,11 @@ def _positive(name: str, value: object, most: float = math.inf) -> float:
 
 
 @contextmanager
-def _own_errors() -> Iterator[None]:
-    """A login has one kind of error to catch."""
+def _working() -> Iterator[None]:
+    """On one thread, and with one kind of error to catch."""
     try:
-        yield
+        with one_blas_thread:
+            yield
     except AudioError as error:
         raise BadInput(str(error)) from None
     except (KaldiError, OSError) as error:

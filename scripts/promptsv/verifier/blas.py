@@ -2,8 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import numpy as np  # noqa: F401 - loads the library that is to be limited
 from threadpoolctl import ThreadpoolController
@@ -22,19 +21,17 @@ class _Limit:
         self._lock, self._users = threading.Lock(), 0
         self._restoring.close()
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         with self._lock:
             if not self._users:
                 self._restoring.enter_context(self._libraries.limit(limits=1))
             self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._restoring.close()
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._restoring.close()
 
 
 one_blas_thread = _Limit()

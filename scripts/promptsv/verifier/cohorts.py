@@ -36,7 +36,8 @@ class Cohorts:
         voiceprints = self._current()
         keys = [key for key, voiceprint in voiceprints.items() if band in voiceprint]
         if (known := self._pools.get(band)) is None or known[0] != keys:
-            known = keys, Pool.of(self._models.voice, band, [voiceprints[k][band] for k in keys])
+            voices = [voiceprints[key][band] for key in keys]
+            known = keys, Pool.of(self._models.voice.bands[band], band, voices)
         _, pool = self._pools[band] = known
         return pool, pool.people(claimed, np.array([key[:2] != own for key in keys], bool))
 

@@ -1,22 +1,21 @@
 """Make a voiceprint, and judge the recordings that it is made from."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from kaldi_local.session import Session
 from promptsv.audio.given import Audio, name_of, samples_of
-from promptsv.base import limits
+from promptsv.base.limits import MAX_SECONDS, MAX_TRANSCRIPT_WORDS
 from promptsv.speaker.bandwidth import Band
 from promptsv.speaker.model import speech_seconds
 from promptsv.speaker.two_voices import second_voice
-from promptsv.speaker.voiceprint import Voiceprint, enroll_voice, parts_of, recordings_by_band
+from promptsv.speaker.voiceprint import Voiceprint, make_voiceprint, parts_of
 from promptsv.verifier.analysis import Analysis, check_text
-from promptsv.verifier.cohorts import Cohorts
-from promptsv.verifier.deciding import cohort_notes
 from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.prompts import SMALL_VOCABULARY
-from promptsv.verifier.records import Kind
-from promptsv.verifier.results import Enrollment, Reason
+from promptsv.verifier.quality import damage
+from promptsv.verifier.results import Reason
 
 MOST_RECORDINGS = 200
 _LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
@@ -24,62 +23,50 @@ _LEAST_SECONDS, _ADVISED_SECONDS = 2, 6
 _DOUBTFUL_TEXT, _WRONG_TEXT = 0, -3
 
 
-def make_voiceprint(
-    models: Models,
-    session: Session,
-    cohorts: Cohorts,
-    own: tuple[Kind, str],
-    recordings: Sequence[Audio],
-    texts: Sequence[str],
-) -> tuple[Voiceprint, Enrollment]:
-    """The texts only check the recordings: the voiceprint is the same without them."""
-    if not 0 < len(recordings) <= MOST_RECORDINGS:
-        raise BadInput(f"There are {len(recordings)} recordings. Give 1 to {MOST_RECORDINGS}.")
-    if len(texts) not in (0, len(recordings)):
+def checked_voiceprint(
+    models: Models, session: Session, audio: list[Audio], texts: list[str]
+) -> tuple[Voiceprint, list[str]]:
+    """With notes. The texts only check the recordings: the voiceprint is the same without them."""
+    if not 0 < len(audio) <= MOST_RECORDINGS:
+        raise BadInput(f"There are {len(audio)} recordings. Give 1 to {MOST_RECORDINGS}.")
+    if len(texts) not in (0, len(audio)):
         raise BadInput(
-            f"The numbers of recordings ({len(recordings)}) and texts ({len(texts)}) differ. "
+            f"The numbers of recordings ({len(audio)}) and texts ({len(texts)}) differ. "
             "Give one text for each recording, or none."
         )
-    names = [name_of(audio, number) for number, audio in enumerate(recordings)]
+    names = [name_of(own, number) for number, own in enumerate(audio)]
+    for name, text in zip(names, texts, strict=False):
+        check_text(models.lexicon, text, f"The text of {name}", MAX_TRANSCRIPT_WORDS)
     speech, faults, notes = [], list[str](), list[str]()
-    for number, (name, audio) in enumerate(zip(names, recordings, strict=True)):
-        if texts:
-            what = f"The text of {name}"
-            check_text(models.lexicon, texts[number], what, limits.MAX_TRANSCRIPT_WORDS)
-        samples = samples_of(audio, models.voice.rate, limits.MAX_SECONDS)
-        analysis = Analysis(models, session, samples)
+    for name, own, text in zip_longest(names, audio, texts):
+        analysis = Analysis(models, session, samples_of(own, models.voice.rate, MAX_SECONDS))
         try:
-            notes += check_recording(analysis, name, texts[number] if texts else None)
+            notes += check_recording(analysis, name, text)
             speech.append(analysis.speech)
         except BadInput as fault:
             faults.append(str(fault))
     if faults:
         raise BadInput("\n".join(faults))
 
-    by_band = recordings_by_band(speech)
-    voiceprint = {b: enroll_voice(models.voice.bands[b], b, used) for b, used in by_band.items()}
-    band, voice = next(iter(voiceprint.items()))
-    seconds = speech_seconds(voice.vector)
+    voiceprint = make_voiceprint(speech)
+    seconds = speech_seconds(next(iter(voiceprint.values())).vector)
     notes += [*_judge_amount(seconds), *_unsaid_words(models, texts)]
     # Recordings of different bands would differ by that alone.
-    shared = band if len(by_band[band]) == len(speech) else Band.NARROW
-    parts = [part.embedding(shared) for part in parts_of(speech)]
-    if others := second_voice(models.voice.bands[shared], parts):
+    band = Band.WIDE if all(own.band is Band.WIDE for own in speech) else Band.NARROW
+    parts = [part.embedding(band) for part in parts_of(speech)]
+    if others := second_voice(models.voice.bands[band], parts):
         raise BadInput(_two_voices(names, others))
-    people = len(cohorts.around(own, band, voice)[1])
-    if own[0] is Kind.VOICEPRINT:
-        notes += cohort_notes(people, band)
-    return voiceprint, Enrollment(seconds, tuple(notes), people)
+    return voiceprint, notes
 
 
 def check_recording(analysis: Analysis, name: str, text: str | None) -> list[str]:
     """Notes on a recording that can be enrolled. Raises `BadInput` for one that cannot."""
-    if reason := analysis.lack_of_speech:
+    if reason := analysis.lack_of_speech():
         fault = "is too short" if reason is Reason.TOO_SHORT else "holds no speech"
         raise BadInput(f"{name} {fault}. Record it again.")
     notes = []
-    if damage := analysis.damage:
-        notes.append(f"{name} is {damage}. A cleaner recording would make a better voiceprint.")
+    if damaged := damage(analysis.speech.samples, analysis.spectrum):
+        notes.append(f"{name} is {damaged}. A cleaner recording would make a better voiceprint.")
     if text:
         match = analysis.match(text)
         if match is None or match.llr < _WRONG_TEXT:

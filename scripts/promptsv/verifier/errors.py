@@ -29,3 +29,8 @@ class TooManyAttempts(PromptsvError):
 
 class StoreError(PromptsvError):
     """The store is missing, or failed. It says nothing about the person or the record."""
+
+
+def missing_store(path: object) -> StoreError:
+    """Never `NotEnrolled`, which an app may take to mean that no second factor is needed."""
+    return StoreError(f"The store {path} does not exist. Give the one that `enroll` was given.")

@@ -6,6 +6,8 @@ A spectrum is [frames, 1 + bands] of natural logs, as `log_spectrum` gives it.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from promptsv.verifier.results import Reason
+
 # Over tenths of a second, a band's log energy ranges by 1 to 2 in steady noise, by 3 to 4 in
 # speech under noise that is as loud, and by 5 or more in other speech.
 _RANGE_FRAMES, _STEADY_RANGE = 10, 2.2
@@ -71,8 +73,11 @@ def is_clipped(samples: np.ndarray) -> bool:
     return bool(fills_scale or has_flat_tops or is_squashed)
 
 
-def is_noisy(spectrum: np.ndarray) -> bool:
-    return _contrast(spectrum) < _NOISY_DECIBELS
+def damage(samples: np.ndarray, spectrum: np.ndarray) -> Reason | None:
+    """What would keep even a right answer from passing."""
+    if is_clipped(samples):
+        return Reason.CLIPPED
+    return Reason.TOO_NOISY if _contrast(spectrum) < _NOISY_DECIBELS else None
 
 
 def _contrast(spectrum: np.ndarray) -> float:

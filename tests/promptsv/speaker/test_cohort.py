@@ -10,16 +10,15 @@ from scipy.stats import norm
 
 from promptsv.learning.calibration import Calibration, NontargetSummary
 from promptsv.speaker.cohort import COHORT_SIZE, ImposterModel, Pool, sampled
+from promptsv.speaker.embedding import Projection
 from promptsv.speaker.model import BandModel, Subsystems, Voice
-from promptsv.speaker.subsystems import Embeddings
 from promptsv.speaker.vectors import unit
 
 SIZE = 80  # gives strangers' cosines about the deviation that CAM++'s have
 NUMBERS = ImposterModel(
     best=2,
     answer_weight=0.5,
-    voice_weight=0.25,
-    offset=1,
+    offset=2,
     prior=4,
     prior_people=1,
     own_weight=0.5,
@@ -30,16 +29,16 @@ NUMBERS = ImposterModel(
 
 
 def test_the_threshold_of_a_worked_example():
-    """Own score 6 gives the prior 2. The cohort says 0.5 x 2 + 0.25 x 4 + 1, with weight 3 of 4."""
-    answers, voice = np.array([[3], [0], [1]]), np.array([[-9], [5], [3]])
-    assert NUMBERS.threshold(answers, voice, 6, norm.sf(1)) == pytest.approx([2.75 + 2])
-    assert NUMBERS.threshold(answers[:0], voice[:0], np.nan, 0.5) == pytest.approx([4])
+    """Own score 6 gives the prior 2. The cohort says 0.5 x 2 + 2, with weight 3 of 4."""
+    answers = np.array([[3], [0], [1]])
+    assert NUMBERS.threshold(answers, 6, norm.sf(1)) == pytest.approx([2.75 + 2])
+    assert NUMBERS.threshold(answers[:0], np.nan, 0.5) == pytest.approx([4])
 
 
 @pytest.mark.parametrize("band", ["wide", "narrow"])
 def test_an_ordinary_cohort_lowers_the_threshold_with_each_person(band):
     numbers, usual = ImposterModel.of(f"embedding, {band}"), np.zeros((COHORT_SIZE, 1))
-    thresholds = [numbers.threshold(usual[:n], usual[:n], np.nan, 0.01) for n in range(COHORT_SIZE)]
+    thresholds = [numbers.threshold(usual[:n], np.nan, 0.01) for n in range(COHORT_SIZE)]
     assert (np.diff(thresholds, axis=0) < 0).all()
 
 
@@ -51,7 +50,7 @@ def people_of(place, count, rng):
 
 def pool_of(rows):
     background = NontargetSummary.of(np.random.default_rng(0).normal(0.2, 0.11, 9999), 100)
-    subsystems = Subsystems([], [Embeddings(np.zeros(SIZE), np.eye(SIZE))])
+    subsystems = Subsystems([], [Projection(np.zeros(SIZE), np.eye(SIZE))])
     model = BandModel(None, subsystems, Calibration([1.0], 0), background)
     return Pool(model, ImposterModel.of("embedding, wide"), list(map(Voice, rows)))
 
@@ -60,10 +59,8 @@ def accepted(pool, victims, imposters):
     passed = []
     for victim in map(Voice, victims):
         cohort = pool.people(victim, np.ones(len(pool.voices), bool))[:COHORT_SIZE]
-        scores = (pool.scores(cohort, rows) for rows in (imposters, victim.vector[None]))
-        passed.append(
-            pool.model.score([victim], imposters) > pool.thresholds(victim, *scores, 0.01)
-        )
+        thresholds = pool.thresholds(victim, pool.scores(cohort, imposters), 0.01)
+        passed.append(pool.model.score([victim], imposters) > thresholds)
     return np.mean(passed)
 
 

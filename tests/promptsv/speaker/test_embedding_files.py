@@ -7,18 +7,16 @@ import ssl
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from promptsv.errors import PromptsvError
-from promptsv.speaker.embedding_files import PINNED, locate_model, window_of
+from promptsv.speaker import embedding_files
+from promptsv.speaker.embedding_files import CAMPPLUS_FILE, locate_model, window_of
 
 CONTENT, COMMIT = b"a model", "0" * 40
-CAMPPLUS = replace(
-    PINNED["campplus"], size=len(CONTENT), sha256=hashlib.sha256(CONTENT).hexdigest()
-)
+CAMPPLUS = "/csukuangfj/speaker-embedding-models/resolve/0743f301363dec56491a490f6d6cbc9d67f9a3bf"
 REPOSITORIES = {"one": ["README.md", "m.onnx"], "two": ["x.onnx", "sub/y.onnx"]}
 
 
@@ -30,7 +28,7 @@ class Hub(BaseHTTPRequestHandler):
             names = REPOSITORIES.get(path.split("/")[4])
             files = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in names or ()]
             status, body = 200 if names else 404, json.dumps(files).encode()
-        elif path.startswith(f"/{CAMPPLUS.repository}/"):  # The hub passes large files on.
+        elif path.startswith(CAMPPLUS):  # The hub passes large files on.
             status, body = 302, b""
         self.send_response(status)
         if self.server.states_length:
@@ -58,17 +56,15 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
         monkeypatch.setenv("PROMPTSV_DOWNLOADS", str(tmp_path / "downloads"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setitem(PINNED, "campplus", CAMPPLUS)
+        monkeypatch.setattr(embedding_files, "_BYTES", len(CONTENT))
+        monkeypatch.setattr(embedding_files, "_SHA256", hashlib.sha256(CONTENT).hexdigest())
         yield server
         server.shutdown()
 
 
 def test_campplus_is_fetched_once_at_its_revision(hub):
     assert [locate_model("campplus").read_bytes() for _ in range(2)] == [CONTENT] * 2
-    assert hub.asked == [
-        f"/{CAMPPLUS.repository}/resolve/{CAMPPLUS.revision}/{CAMPPLUS.file}",
-        "/cdn",
-    ]
+    assert hub.asked == [f"{CAMPPLUS}/{CAMPPLUS_FILE}", "/cdn"]
 
 
 def test_a_damaged_copy_is_fetched_again(hub):

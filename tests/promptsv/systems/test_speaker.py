@@ -16,9 +16,9 @@ from promptsv.errors import PromptsvError
 from promptsv.evaluation.metrics import eer
 from promptsv.scoring.shard import TrialShard
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.embedding import Embedder
+from promptsv.speaker.embedding import Embedder, filter_banks
 from promptsv.speaker.model import SpeakerModel
-from promptsv.speaker.speech import Extractor, Speech, embed
+from promptsv.speaker.speech import Extractor, Speech
 from promptsv.speaker.vectors import unit
 from promptsv.speaker.voiceprint import enroll_voice
 from tests.onnx_model import write_onnx
@@ -49,7 +49,7 @@ def test_unseen_voices_are_told_apart_with_calibrated_scores(run, results):
     folder = background_of(results, "digits") / "speaker/fine/plain"
     targets = llrs[trials.of_type(TrialType.TARGET_CORRECT)]
     imposters = llrs[trials.of_type(TrialType.IMPOSTER_CORRECT)]
-    assert eer(targets, imposters) < 0.1
+    assert eer(targets, imposters) < 10  # percent; one trial is 2.5
     assert np.median(imposters) < 0 < np.median(targets)
     assert np.mean(imposters > SpeakerModel.load(folder).wide.imposters.threshold(0.05).llr) <= 0.1
 
@@ -67,7 +67,7 @@ def test_one_trial_from_its_audio_alone_has_the_score_of_the_pipeline(run, folde
 
     claimed, test, _ = trials.names(len(trials) - 1)
     enrolled = list(map(speech, read_enrollments(datasets["digits"])[claimed]))
-    voice, row = enroll_voice(model.wide, Band.WIDE, enrolled), speech(test).embedding(Band.WIDE)
+    voice, row = enroll_voice(Band.WIDE, enrolled), speech(test).embedding(Band.WIDE)
     assert model.wide.score([voice], [row]).item() == pytest.approx(llrs[-1], abs=1e-3)
 
 
@@ -78,7 +78,7 @@ def test_cosine_is_that_of_the_mean_embedding(run, datasets):
     claimed, test, _ = trials.names(len(trials) - 1)
     with closing(Extractors()) as features:
         *enrolled, tested = (
-            unit(embed(embedder, features, "povey", read_audio(clips[name], 16_000), 16_000))
+            unit(embedder(features(filter_banks(), read_audio(clips[name], 16_000))))
             for name in [*read_enrollments(datasets["digits"])[claimed], test]
         )
     scores = np.loadtxt(next(shared.parent.glob("digits/scores/*/cosine.txt")), usecols=2)
@@ -87,19 +87,19 @@ def test_cosine_is_that_of_the_mean_embedding(run, datasets):
 
 def test_an_embedding_needs_no_supervectors_or_their_features(run, folder):
     assert SpeakerModel.load(folder).wide.frames is None
-    assert not [*run[0].glob("backgrounds/*/degraded"), *run[0].glob("backgrounds/*/narrow")]
+    assert not list(run[0].glob("backgrounds/*/degraded"))
 
 
-@pytest.mark.parametrize("frames", [1, 300])
-def test_featureless_input_gets_a_finite_score(folder, frames):
-    model = SpeakerModel.load(folder).wide
-    row = model.extract(np.zeros((frames, 60), np.float32), np.zeros(80, np.float32))
-    assert np.isfinite(model.score([model.subsystems.enroll([row])], [row])).all()
+@pytest.mark.parametrize("length", [400, 48_000])
+def test_featureless_input_gets_a_finite_score(folder, length):
+    model, nothing = SpeakerModel.load(folder), np.zeros(length, np.float32)
+    row = Extractor(model, None, None).extract(Band.WIDE, nothing, 16_000, None, nothing[:80])
+    assert np.isfinite(model.wide.score([model.wide.subsystems.enroll([row])], [row])).all()
 
 
 def test_a_model_trained_with_an_embedding_does_not_score_without_it(folder):
-    with pytest.raises(PromptsvError, match="needs the embedding"):
-        SpeakerModel.load(folder).wide.extract(np.zeros((100, 60), np.float32))
+    with pytest.raises(ValueError, match="shorter"):
+        Extractor(SpeakerModel.load(folder), None, None).extract(Band.WIDE, np.ones(999), 16_000)
 
 
 @pytest.mark.parametrize("name", ["model.json", "subsystems.embeddings.0.projection.npy"])

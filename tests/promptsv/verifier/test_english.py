@@ -21,7 +21,7 @@ from promptsv.verifier import ENGLISH, folder
 from promptsv.verifier.everyday_words import EVERYDAY_WORDS
 from promptsv.verifier.records import Records
 from promptsv.verifier.stores import open_store
-from promptsv.verifier.voiceprints import read_claim
+from promptsv.verifier.voiceprints import Claim
 from tests.onnx_model import write_onnx
 
 
@@ -48,7 +48,7 @@ def test_offline_or_with_another_model_the_error_names_the_file(tmp_path, monkey
 
 
 def test_a_downloaded_file_is_checked_by_its_response_too(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "fetch_pinned", lambda _: write_onnx(tmp_path / "faulty.onnx"))
+    monkeypatch.setattr(folder, "fetch_campplus", lambda: write_onnx(tmp_path / "faulty.onnx"))
     with pytest.raises(PromptsvError, match=r"does not give the output of CAM\+\+"):
         Verifier.english(tmp_path / "voices")
 
@@ -96,11 +96,9 @@ def test_readers_log_in_on_another_day_and_strangers_do_not(readers, stores, cam
 
 @pytest.mark.real_speech
 def test_a_voiceprint_of_format_2_is_converted_to_the_same_voice(stores, campplus):
-    models = folder.Models.load(ENGLISH, campplus)
+    models = folder.Models(ENGLISH, campplus)
     for name in Records(open_store(stores[2])).names():
-        old, new = (
-            read_claim(Records(open_store(stores[n])), models, name).enrolled for n in (2, 3)
-        )
+        old, new = (Claim(Records(open_store(stores[n])), models, name).enrolled for n in (2, 3))
         assert min(old[band].vector[:-1] @ new[band].vector[:-1] for band in new) > 0.85
 
 

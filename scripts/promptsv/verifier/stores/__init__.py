@@ -9,6 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from promptsv.errors import PromptsvError
 from promptsv.verifier.errors import StoreError
+from promptsv.verifier.stores.folder import FolderStore
+from promptsv.verifier.stores.sqlite import SqliteStore
 
 _SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 
@@ -68,15 +70,5 @@ def open_store(store: str | os.PathLike[str] | Store) -> Store:
             "the methods get, put, delete and versions."
         )
     path = Path(store).absolute()
-    if path.suffix.lower() in _SQLITE_SUFFIXES and not os.path.isdir(path):  # noqa: PTH112 - never raises
-        from promptsv.verifier.stores.sqlite import SqliteStore
-
-        return _Guarded(SqliteStore(path))
-    from promptsv.verifier.stores.folder import FolderStore
-
-    return _Guarded(FolderStore(path))
-
-
-def missing_store(path: Path) -> StoreError:
-    """Never `NotEnrolled`, which an app may take to mean that no second factor is needed."""
-    return StoreError(f"The store {path} does not exist. Give the one that `enroll` was given.")
+    is_file = path.suffix.lower() in _SQLITE_SUFFIXES and not os.path.isdir(path)  # noqa: PTH112 - never raises
+    return _Guarded(SqliteStore(path) if is_file else FolderStore(path))

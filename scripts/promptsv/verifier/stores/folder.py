@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from promptsv.verifier.stores import missing_store
+from promptsv.verifier.errors import missing_store
 
 _PARTIAL = ".partial"
 _MOST_BYTES = 10_000_000

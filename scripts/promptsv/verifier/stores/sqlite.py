@@ -8,8 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from promptsv.verifier.errors import StoreError
-from promptsv.verifier.stores import missing_store
+from promptsv.verifier.errors import StoreError, missing_store
 
 _BUSY_SECONDS, _PAUSE_SECONDS = 30, 0.05
 _REMEDIES = {
