@@ -5,6 +5,7 @@ first counted by pair of speakers and score bin; a replicate is then a weighted 
 counts, whatever the number of trials.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -37,7 +38,7 @@ class Estimate:
         return cls(float(draws[0]), *map(float, ends))
 
 
-@lru_cache(4)
+@lru_cache(8)
 def draw_speakers(count: int) -> np.ndarray:
     """How often each speaker is drawn: [speakers, 1 + REPLICATES].
 
@@ -54,38 +55,46 @@ class Bootstrap:
         present = np.zeros(len(speakers.names), bool)
         present[speakers.model[trials]] = present[speakers.test[trials]] = True
         self._speakers, self._row = speakers, (np.cumsum(present, dtype=np.int32) - 1) % _MOST_DRAWN
-        self._draws = draw_speakers(min(int(present.sum()), _MOST_DRAWN))
+        draws = draw_speakers(min(int(present.sum()), _MOST_DRAWN))
         # Models that stand in for speakers may all be one person, and their intervals too narrow.
         if not speakers.known or len(np.unique(speakers.model[targets])) < MIN_SPEAKERS:
-            self._draws = self._draws[:, :1]
+            draws = draws[:, :1]
+        self._draws = np.vstack([draws, np.ones_like(draws[0])])  # which stands for no one else
 
     def resample(
-        self, trials: np.ndarray, scores: np.ndarray, thresholds: np.ndarray, losses: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each draw's share of scores below each threshold [draws, thresholds], and mean loss.
+        self, classes: Sequence[np.ndarray], scores: np.ndarray, thresholds: np.ndarray
+    ) -> np.ndarray:
+        """Each draw's share of each class that scores below each threshold.
 
-        A trial counts once for each draw of its speaker, or of each of its two speakers.
-        `thresholds` rise from -inf to inf.
+        [classes, draws, thresholds]. A class is some places in the list; the last threshold is inf.
         """
-        draws = np.vstack([self._draws, self._draws[:1] ** 0])  # The ones are no second speaker.
-        model, test = (
-            self._row[own[trials]] for own in (self._speakers.model, self._speakers.test)
-        )
-        pairs = model * (rows := len(draws)) + np.where(model == test, rows - 1, test)
-        loss = np.sum(draws * (np.bincount(pairs, losses, rows**2).reshape(rows, -1) @ draws), 0)
+        below = np.empty((len(classes), len(thresholds), self._draws.shape[1]))
+        for trials, own in zip(classes, below, strict=True):
+            bins = np.searchsorted(thresholds, scores[trials], "right")
+            rows, draws = len(self._draws), self._draws
+            cells, counts = np.unique(bins * rows**2 + self._pairs(trials), return_counts=True)
+            bins, model, test = np.unravel_index(cells, (len(thresholds), rows, rows))
+            counts, total = counts.astype(np.float32), np.zeros(draws.shape[1])
+            edges = bins.searchsorted(range(len(thresholds) + 1)).tolist()
+            for number, (start, end) in enumerate(pairwise(edges)):
+                for first in range(start, end, _CELLS_AT_ONCE):
+                    part = slice(first, min(first + _CELLS_AT_ONCE, end))
+                    total += counts[part] @ (draws.take(model[part], 0) * draws.take(test[part], 0))
+                own[number] = total
+            own /= np.where(total, total, np.nan)
+        return below.swapaxes(1, 2)
 
-        cells = np.searchsorted(thresholds, scores, "right") * rows**2 + pairs
-        cells, counts = np.unique(cells, return_counts=True)
-        bins, model, test = np.unravel_index(cells, (len(thresholds), rows, rows))
-        counts, edges = counts.astype(np.float32), bins.searchsorted(range(len(thresholds) + 1))
-        below, total = np.empty((len(thresholds), len(loss))), np.zeros(len(loss))
-        for number, (start, end) in enumerate(pairwise(edges.tolist())):
-            for first in range(start, end, _CELLS_AT_ONCE):
-                part = slice(first, min(first + _CELLS_AT_ONCE, end))
-                total += counts[part] @ (draws.take(model[part], 0) * draws.take(test[part], 0))
-            below[number] = total
-        total[total == 0] = np.nan
-        return np.divide(below, total, out=below).T, loss / total
+    def mean(self, trials: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Each draw's, of one value for each of these trials."""
+        pairs, draws, rows = self._pairs(trials), self._draws, len(self._draws)
+        by_pair = (np.bincount(pairs, own, rows**2).reshape(rows, rows) for own in (values, None))
+        total, count = (np.sum(draws * (own @ draws), axis=0) for own in by_pair)
+        return total / np.where(count, count, np.nan)
+
+    def _pairs(self, trials: np.ndarray) -> np.ndarray:
+        """A trial counts once for each draw of its speaker, or of each of its two speakers."""
+        model, test = (self._row[of[trials]] for of in (self._speakers.model, self._speakers.test))
+        return model * (rows := len(self._draws)) + np.where(model == test, rows - 1, test)
 
 
 def paired_p_value(first: np.ndarray, second: np.ndarray) -> float | None:

@@ -81,11 +81,9 @@ def empty_class(targets: int, nontargets: int) -> str:
 
 def equal_error_rate(miss: np.ndarray, false_accept: np.ndarray) -> np.ndarray:
     """Where the straight line between two neighbouring points crosses miss = false accept."""
-    gap = miss - false_accept
-    after = np.argmax(gap >= 0, axis=-1, keepdims=True)
-    gap_0, gap_1 = (np.take_along_axis(gap, at, -1) for at in (after - 1, after))
-    miss_0, miss_1 = (np.take_along_axis(miss, at, -1) for at in (after - 1, after))
-    return (miss_0 + (miss_1 - miss_0) * gap_0 / (gap_0 - gap_1))[..., 0]
+    around = np.argmax(miss >= false_accept, axis=-1, keepdims=True) - [1, 0]
+    (m0, m1), (f0, f1) = (np.take_along_axis(rate, around, -1).T for rate in (miss, false_accept))
+    return m0 + (m1 - m0) * (f0 - m0) / ((f0 - m0) + (m1 - f1))
 
 
 def eer(target_scores: ArrayLike, nontarget_scores: ArrayLike) -> float:

@@ -8,6 +8,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -30,28 +31,32 @@ type Entries = Sequence[tuple[str, LineStyle]]
 # In inches, for one column and for two: 80 mm and 170 mm fit Interspeech's and IEEE's templates.
 _WIDTHS, _SIDES = {1: 3.15, 2: 6.69}, {1: 2.6, 2: 3.7}
 _LEFT, _GAP, _ROW, _SAMPLE = 0.45, 0.05, 0.14, 0.3
-_FONTS = ("STIXGeneral", "DejaVu Sans")  # Matplotlib's own. The first matches most papers' Times.
 _RC: dict[Any, Any] = {
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "text.hinting": "none",  # which is quicker, and gives a PNG the widths of the PDF
     "text.parse_math": False,  # users' names are text, dollar signs included
 }
+
+
+def _font_files() -> Iterator[str]:
+    """Matplotlib's own come first, and STIX matches most papers' Times. TrueType embeds best."""
+    yield from map(findfont, ["STIXGeneral", "DejaVu Sans"])
+    yield from sorted(findSystemFonts(), key=lambda path: ("truetype" not in path, path))
 
 
 @contextmanager
 def drawing(text: str) -> Iterator[None]:
     """Sheets are made within this, with fonts that have the letters of `text`."""
-    families, missing = list(_FONTS), {ord(letter) for letter in text if not letter.isspace()}
-    missing = missing.difference(*(get_font(findfont(name)).get_charmap() for name in families))
-    # Matplotlib's cache lacks a font that was installed since. TrueType embeds best in a PDF.
-    installed = findSystemFonts() if missing else []
-    for path in sorted(installed, key=lambda path: ("truetype" not in path, path)):
+    families, missing = [], {ord(letter) for letter in f"0{text}" if not letter.isspace()}
+    for path in _font_files():
         with suppress(OSError, RuntimeError):  # damaged, or of bitmaps
-            if found := missing and missing & (font := get_font(path)).get_charmap().keys():
-                fontManager.addfont(path)
+            if found := missing & (font := get_font(path)).get_charmap().keys():
+                fontManager.addfont(path)  # Its cache lacks a font that was installed since.
                 families.append(font.family_name)
-                missing -= found
+                if not (missing := missing - found):
+                    break
     if missing:
         logging.getLogger(__name__).warning(
             "The plots show boxes for %s. Install a font that has these (fonts-noto-cjk, or else "
@@ -63,6 +68,7 @@ def drawing(text: str) -> Iterator[None]:
         yield
 
 
+@cache
 def _width(text: str, size: int = 8) -> float:
     points, *_ = text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)
     return points / 72

@@ -74,15 +74,13 @@ def _measured(
     exact = metrics.error_curve(targets, others, *fixed)
     thresholds = np.union1d(_thinned(exact, costs), fixed)
 
-    miss, miss_nats = bootstrap.resample(classes[0], targets, thresholds, np.logaddexp(0, -targets))
-    refused, other_nats = bootstrap.resample(
-        classes[1], others, thresholds, np.logaddexp(0, others)
-    )
-    dcf = costs.dcf(miss, false_accept := 1 - refused)
+    miss, refused = bootstrap.resample(classes, system.score, thresholds)
+    nats = map(bootstrap.mean, classes, (np.logaddexp(0, -targets), np.logaddexp(0, others)))
+    dcf = costs.dcf(miss, false_accept := np.subtract(1, refused, out=refused))
     draws = {"eer": 100 * metrics.equal_error_rate(miss, false_accept), "min_dcf": dcf.min(axis=1)}
     values = draws | {
         "act_dcf": dcf[:, np.searchsorted(thresholds, costs.bayes_threshold)],
-        "cllr": (miss_nats + other_nats) / (2 * math.log(2)),
+        "cllr": sum(nats) / (2 * math.log(2)),
     }
     if not math.isnan(system.threshold):
         at = np.searchsorted(thresholds, system.threshold)

@@ -180,7 +180,7 @@ def test_an_empty_class_is_said_to_be_empty(render, trials, systems, kind, note)
 def test_a_tone_is_darkest_at_its_frequency():
     tone = np.sin(2 * np.pi * 2000 * np.arange(16000) / 16000)
     picture = imread(io.BytesIO(spectrogram_jpeg(tone)), "jpeg")
-    assert picture.mean(axis=(1, 2)).argmin() / len(picture) == pytest.approx(0.75, abs=0.02)
+    assert picture.mean(axis=1).argmin() / len(picture) == pytest.approx(0.75, abs=0.02)
 
 
 def test_stage_times_add_up_and_memory_is_the_largest_jobs():

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib.image import imsave
 from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
 
 from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
@@ -29,7 +29,8 @@ def spectrogram_jpeg(samples: np.ndarray) -> bytes:
     starts = np.linspace(0, len(samples) - 1, _COLUMNS).astype(int)
     frames = sliding_window_view(emphasised, _WINDOW)[starts] * np.hanning(_WINDOW)
     decibels, picture = 20 * np.log10(np.abs(np.fft.rfft(frames)).T + 1e-10), io.BytesIO()
-    imsave(picture, decibels - decibels.max(), -_RANGE_DB, 0, "Greys", "jpeg", origin="lower")
+    brightness = ((decibels.max() - decibels[::-1]) / _RANGE_DB).clip(0, 1)
+    Image.fromarray((255 * brightness**0.75).astype(np.uint8)).save(picture, "jpeg")
     return picture.getvalue()
 
 
