@@ -51,13 +51,16 @@ def evaluate(
     from promptsv.evaluation import metrics, plots, tables
     from promptsv.evaluation.speakers import Speakers, read_groups, read_speakers
     from promptsv.evaluation.summarise import summarise
+    from promptsv.evaluation.summary import SUMMARIES
     from promptsv.scoring.scores import Scores
 
     costs, labels = metrics.Costs(p_target, c_miss, c_fa), dict(map(_label, label or []))
     look = plots.DetSettings(
         {}, title, min_percent, max_percent, columns, pale_errors, all=all_plots, labels=labels
     )
-    marker, key = out and _claim(out), read_key(trials)
+    if out:
+        _refuse_other_results(out, marker := out / SUMMARIES / ".evaluated")
+    key = read_key(trials)
     people = read_speakers(speakers, key.trials) if speakers else Speakers.of(key.trials)
     grouped = read_groups(groups, key.trials, people) if groups else key.trials
     names, all_scored = _system_names(scores), np.zeros(len(grouped), np.int8)
@@ -66,7 +69,7 @@ def evaluate(
     print(printed := tables.metrics_tsv([summary]), end="")
     if summary.why_no_intervals:
         typer.echo(summary.why_no_intervals, err=True)
-    if out and marker:
+    if out:
         from promptsv.base.provenance import file_digest, versions
         from promptsv.evaluation.det import write_det_plots
         from promptsv.evaluation.report.page import render_report
@@ -77,8 +80,8 @@ def evaluate(
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()
         with publishing(out) as folder:
-            (summaries := folder / marker.parent.relative_to(out)).mkdir(parents=True)
-            summary.save(summaries / f"{name}.json")
+            (folder / SUMMARIES).mkdir(parents=True)
+            summary.save(folder / SUMMARIES / f"{name}.json")
             own = tables.result_tables([summary], labels, synthetic=False, wanted={})
             tables.write_tables(folder / "tables", own, name)
             write_det_plots(folder / "det", [summary], look)
@@ -88,21 +91,18 @@ def evaluate(
         typer.echo(f"Report: {out / 'report.html'}", err=True)
 
 
-def _claim(out: Path) -> Path:
-    """Refuses a folder with other results. Gives the file that marks one as this command's."""
-    from promptsv.evaluation.summary import SUMMARIES
+def _refuse_other_results(out: Path, marker: Path) -> None:
+    """`marker` is the file that marks a folder's summaries as this command's."""
     from promptsv.pipeline.lock import RUN_FOLDER
     from promptsv.pipeline.ownership import SOURCE
     from promptsv.pipeline.publishing import MADE
 
-    marker = out / SUMMARIES / ".evaluated"
     of_a_run = any((out / name).exists() for name in (SOURCE, MADE, RUN_FOLDER))
     if of_a_run or (marker.parent.exists() and not marker.exists()):
         raise PromptsvError(
             f"{out} holds the results of a run or of an earlier release, which this would replace. "
             "Give a new folder as --out."
         )
-    return marker
 
 
 def _label(option: str) -> tuple[str, str]:

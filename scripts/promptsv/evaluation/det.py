@@ -9,14 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from promptsv.evaluation.metrics import Costs, normal_deviate
-from promptsv.evaluation.plots import (
-    DetPlot,
-    DetSettings,
-    LineStyle,
-    plan_plots,
-    plan_sweeps,
-    type_style,
-)
+from promptsv.evaluation.plots import DetPlot, DetSettings, plan_plots, plan_sweeps, type_style
 from promptsv.evaluation.sheet import Entries, Sheet, drawing
 from promptsv.evaluation.summary import ListSummary, Result
 from promptsv.evaluation.tables import format_figure
@@ -25,7 +18,7 @@ from promptsv.evaluation.tables import format_figure
 _TICKS = (1, 10, 0.1, 0.01, 0.001, 40, 5, 20, 2, 0.5, 0.2, 60, 80, 90, 95, 99, 0.05, 0.02)
 _LOW_ENDS, _HIGH_ENDS = (1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.001), (40, 60, 80, 95, 99)
 _ALONG_A_SEGMENT = 1 / (1 + np.exp(np.linspace(10, -10, 61)))
-_MARKS: dict[str, tuple[str, LineStyle]] = {
+_MARKS: dict[str, tuple[str, dict[str, Any]]] = {
     "eer": ("EER", {"zorder": 3.2}),
     "min_dcf": ("minDCF", {"markerfacecolor": "white", "zorder": 3}),
     "threshold": ("threshold", {"marker": "x", "markersize": 5.5, "zorder": 3.1}),
@@ -42,16 +35,10 @@ def write_det_plots(
     """Each plot as PNG and PDF, those of sweeps too. `heading` stands before every title."""
     folder.mkdir(parents=True, exist_ok=True)
     planned = [(summary, plan_plots(summary, settings)) for summary in lists]
-    names = [heading, *(summary.name for summary in lists)]
+    names = [heading, *(summary.name for summary in lists), *settings.labels]
     for plot in (plot for _, plots in planned for plot in plots):
         names += [*plot.subjects, *(name for name, _, _ in plot.lines)]
-    texts = [
-        *map(settings.label, names),
-        *settings.labels.values(),
-        settings.title,
-        settings.sweeps,
-    ]
-    with drawing("".join(map(str, texts))):
+    with drawing("".join(map(settings.label, names)) + f"{settings.title}{settings.sweeps}"):
         for summary, plots in planned:
             for plot in plots:
                 sheet, ends = Sheet(settings), _axis_range(plots, summary.costs, settings)
@@ -80,11 +67,10 @@ def _axis_range(plots: list[DetPlot], costs: Costs, settings: DetSettings) -> tu
     """
     results = [result for plot in plots for _, _, result in plot.lines]
     rates = [result.eer for result in results if result.eer]
-    for mark, point in (
-        each for result in results for each in _marked_points(result, costs).items()
-    ):
-        # A poor system's least cost is near rejecting everything, which is not worth the room.
-        rates += [rate for rate in point if 0.01 <= rate < (60 if mark == "min_dcf" else 95)]
+    for result in results:
+        for mark, point in _marked_points(result, costs).items():
+            # A poor system's least cost is near rejecting everything, which is not worth the room.
+            rates += [rate for rate in point if 0.01 <= rate < (60 if mark == "min_dcf" else 95)]
     one_error = 100 / max(result.nontargets for result in results)
     least = min([*rates, max(one_error, 0.1), (settings.max_percent or 100) / 4])
     low = next((end for end in _LOW_ENDS if end <= least), least)
@@ -106,11 +92,8 @@ def _draw_det(
     sheet: Sheet, plot: DetPlot, costs: Costs, low: float, high: float
 ) -> tuple[Entries, Entries]:
     """Returns the legend, and the key to the marks. A rate of 0 or 100% is marked on the edge."""
-    settings, side, (start, end) = (
-        sheet.settings,
-        sheet.side,
-        normal_deviate([low / 100, high / 100]),
-    )
+    settings, side = sheet.settings, sheet.side
+    start, end = normal_deviate([low / 100, high / 100])
 
     def inches(percent: ArrayLike) -> np.ndarray:
         return side * (normal_deviate(np.divide(percent, 100)) - start) / (end - start)
@@ -137,6 +120,7 @@ def _draw_det(
             legend.append((f"{settings.label(name)} (no\N{NBSP}errors)", style | no_curve))
             continue
         (x, y), plain = inches(100 * curve_points(result.curve)), style | {"marker": ""}
+        # The curve is firm to the right of so many false accepts, and above so many misses.
         firm = 100 * (settings.pale_errors - 0.5) / np.array([result.nontargets, result.targets])
         if settings.pale_errors:
             sheet.line(x, y, (0, 0), **plain, alpha=0.4)

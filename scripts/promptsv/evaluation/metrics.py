@@ -81,7 +81,7 @@ def empty_class(targets: int, nontargets: int) -> str:
 
 def equal_error_rate(miss: np.ndarray, false_accept: np.ndarray) -> np.ndarray:
     """Where the straight line between two neighbouring points crosses miss = false accept."""
-    around = np.argmax(miss >= false_accept, axis=-1, keepdims=True) - [1, 0]
+    around = np.argmax(miss >= false_accept, axis=-1, keepdims=True) - np.array([1, 0])
     (m0, m1), (f0, f1) = (np.take_along_axis(rate, around, -1).T for rate in (miss, false_accept))
     return m0 + (m1 - m0) * (f0 - m0) / ((f0 - m0) + (m1 - f1))
 

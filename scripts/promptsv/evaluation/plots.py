@@ -81,13 +81,11 @@ def plan_plots(summary: ListSummary, settings: DetSettings) -> list[DetPlot]:
             plots.append(DetPlot(stem, subjects, lines, by_group))
 
     for name, members in [("systems", list(systems)), *settings.comparisons.items()]:
+        compared = [systems[member] for member in members] if set(members) <= {*systems} else []
         for group, kind in product([ALL, *groups], summary.types):
-            if set(members) <= systems.keys():
-                own = (
-                    systems[m].shown(group) if settings.all else systems[m].telling for m in members
-                )
-                results = {m: shown.get(kind) for m, shown in zip(members, own, strict=True)}
-                add(name, [kind] if group == ALL else [kind, group], results, group != ALL)
+            by_type = {s.name: s.shown(group) if settings.all else s.telling for s in compared}
+            own = {member: results.get(kind) for member, results in by_type.items()}
+            add(name, [kind] if group == ALL else [kind, group], own, group != ALL)
         if name == "systems" and not settings.all:  # those with errors, or else the first
             plots[:] = [plot for plot in plots if any(r.eer for *_, r in plot.lines)] or plots[:1]
     for name, system in systems.items():

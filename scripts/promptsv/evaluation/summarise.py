@@ -80,7 +80,7 @@ def _measured(
     draws = {"eer": 100 * metrics.equal_error_rate(miss, false_accept), "min_dcf": dcf.min(axis=1)}
     values = draws | {
         "act_dcf": dcf[:, np.searchsorted(thresholds, costs.bayes_threshold)],
-        "cllr": sum(nats) / (2 * math.log(2)),
+        "cllr": np.add(*nats) / (2 * math.log(2)),
     }
     if not math.isnan(system.threshold):
         at = np.searchsorted(thresholds, system.threshold)

@@ -82,17 +82,15 @@ def _pivoted(
     entries: list[_Entry], rows: Sequence[str], columns: Sequence[str], caption: str, labels: Labels
 ) -> TextTable:
     """Rows and columns are in the order of the entries."""
+
+    def labelled(names: Sequence[str]) -> list[str]:
+        return [labels.get(name, name) for name in names]
+
     cells = {(tuple(e[n] for n in rows), tuple(e[n] for n in columns)): e["cell"] for e in entries}
     down, across = (dict.fromkeys(place[side] for place in cells) for side in (0, 1))
-    header = [labels.get(name, name) for name in [*rows, *(names[-1] for names in across)]]
-    above = [""] * len(rows) + [labels.get(names[0], names[0]) for names in across]
-    body = [
-        [
-            *(labels.get(name, name) for name in row),
-            *(cells.get((row, c), _NOTHING) for c in across),
-        ]
-        for row in down
-    ]
+    body = [[*labelled(row), *(cells.get((row, own), _NOTHING) for own in across)] for row in down]
+    header = labelled([*rows, *(names[-1] for names in across)])
+    above = [""] * len(rows) + labelled([names[0] for names in across])
     return TextTable(caption, header, body, len(rows), above if len(columns) > 1 else ())
 
 
@@ -105,10 +103,9 @@ def figure_table(
     rows: Sequence[str] = ("list", "system"),
 ) -> TextTable:
     """A column for each non-target type, unless it would be blank or a copy of another."""
-    entries = [
-        e for e in _entries(lists, figure, intervals) if (e["group"] != ALL) == ("group" in rows)
-    ]
     telling = {kind for summary in lists for system in summary.systems for kind in system.telling}
+    entries = list(_entries(lists, figure, intervals))
+    entries = [e for e in entries if (e["group"] != ALL) == ("group" in rows)]
     entries = [e for e in entries if e["type"] in telling or isinstance(e["cell"], str)]
     return _pivoted(entries, rows, ["type"], caption, labels)
 
@@ -133,8 +130,8 @@ def result_tables(
     lists: Sequence[ListSummary], labels: Labels, synthetic: bool, wanted: Mapping[str, Any]
 ) -> dict[str, TextTable]:
     """Those of every run, and those of the config's `tables` whose systems have all run."""
-    tables, speech, costs = {}, " on synthetic speech" * synthetic, lists and lists[0].costs
-    titles = {"eer": f"EER in percent{speech}", "min_dcf": f"minDCF ({costs or 'no list'}){speech}"}
+    tables, speech = {}, " on synthetic speech" * synthetic
+    titles = {"eer": f"EER in percent{speech}", "min_dcf": f"minDCF ({lists[0].costs}){speech}"}
     for figure, title in titles.items():
         tables[figure] = table = figure_table(lists, figure, title, True, labels)
         if any(isinstance(cell, Cell) and cell.interval for row in table.rows for cell in row):
@@ -152,10 +149,8 @@ def result_tables(
         if entries := [e for column in order for e in found if column == (e["system"], e["type"])]:
             columns = ["system"] * (len(systems) > 1) + ["type"] * (len(types) > 1) or ["type"]
             only = [labels.get(names[0], names[0]) for names in (systems, types) if len(names) == 1]
-            own_labels = {**labels, **paper.get("labels", {})}
-            tables[name] = _by_group(
-                entries, columns, ", ".join([titles[figure], *only]), own_labels
-            )
+            caption, own_labels = ", ".join([titles[figure], *only]), paper.get("labels", {})
+            tables[name] = _by_group(entries, columns, caption, {**labels, **own_labels})
     return tables
 
 

@@ -38,25 +38,17 @@ def explain_trial(
     caption = f"{name}, line {trials.line(trial)}: model {model}, test {test}"
     caption += f", prompt “{prompt}”" * bool(prompt) + ("" if kind is None else f", {kind}")
     header = ["system", "decision", "score", "threshold", "targets below", "non-targets above"]
-    rows = [
-        _row(
-            system,
-            Scores.load(folder / f"work/scores/{name}/{system.name}.npz"),
-            trials,
-            trial,
-            kind,
-        )
-        for system in ListSummary.load(folder / SUMMARIES / f"{name}.json").systems
-    ]
+    rows = []
+    for system in ListSummary.load(folder / SUMMARIES / f"{name}.json").systems:
+        scores = Scores.load(folder / "work/scores" / name / f"{system.name}.npz")
+        rows.append(_row(system, scores, trials, trial, kind))
     print(as_text(table := TextTable(caption, header, rows)), end="")
-    sounds = [wav_bytes(own, RATE) if len(own) else b"" for own in map(record.audio, recordings)]
-    heard = [
-        (id_, record.saved["recordings"][id_], wav)
-        for id_, wav in zip(recordings, sounds, strict=True)
-    ]
-    return render_page(
-        "trial.html", scores=table, view=record.views([test], [prompt])[0], recordings=heard
-    )
+    heard = []
+    for own, samples in zip(recordings, map(record.audio, recordings), strict=True):
+        sound = wav_bytes(samples, RATE) if len(samples) else b""
+        heard.append((own, record.saved["recordings"][own], sound))
+    (view,) = record.views([test], [prompt])
+    return render_page("trial.html", scores=table, view=view, recordings=heard)
 
 
 def _find(trials: TrialList, line: int | None, model: str | None, test: str | None) -> int:

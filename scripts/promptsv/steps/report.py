@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, starmap
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,8 @@ def write_report(job: Job) -> None:
     lists, config = list(map(ListSummary.load, job.inputs["summary"])), job.params.config
     dataset, synthetic = job.wildcards["dataset"], job.params.synthetic
     settings = DetSettings(**config["plots"], labels=config["labels"], sweeps=job.params.sweeps)
-    write_det_plots(
-        job.outputs["files"], lists, settings, dataset + " (synthetic speech)" * synthetic
-    )
+    heading = dataset + " (synthetic speech)" * synthetic
+    write_det_plots(job.outputs["files"], lists, settings, heading)
     publish(job)
     write_record(job)
     names = job.params.embedding_models
@@ -66,12 +65,9 @@ def _about_the_run(job: Job, lists: list[ListSummary]) -> dict[str, Any]:
         "folder": record.saved["made_in"],
         "paper_tables": job.params.tables,
         "alignments": [
-            trial | view for trial, view in zip(worst, views, strict=True) if view["words"]
+            trial | own for trial, own in zip(worst, views, strict=True) if own["words"]
         ],
-        "models": [
-            *model_tables(hmms, gmms),
-            *map(coverage_table, enrollments, enrollments.values()),
-        ],
+        "models": [*model_tables(hmms, gmms), *starmap(coverage_table, enrollments.items())],
         "notes": read_json(job.input("check"))["notes"],
         "left_out": TextTable("", ["what", "which", "why"], left_out, labels=3),
         "stages": stage_table(_job_costs(job)),

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import ndtri
 
 from promptsv.errors import PromptsvError
-from promptsv.evaluation.metrics import Costs, eer, error_curve, min_cllr
+from promptsv.evaluation.metrics import Costs, eer, error_curve, min_cllr, normal_deviate
 
 tied_scores = st.lists(st.integers(-4, 4), min_size=1, max_size=12)
 quick = settings(derandomize=True, deadline=None, max_examples=100)
@@ -70,3 +71,8 @@ def test_min_cllr_equals_pooling_adjacent_violators_by_hand(targets, nontargets)
 def test_meaningless_costs_are_refused(parameters):
     with pytest.raises(PromptsvError, match="between 0 and 1"):
         Costs(*parameters)
+
+
+def test_normal_deviates_equal_scipys():
+    rates = np.r_[np.logspace(-8, -1, 50), np.linspace(0.1, 0.9999, 50)]
+    assert normal_deviate(rates) == pytest.approx(ndtri(rates), abs=1e-6)

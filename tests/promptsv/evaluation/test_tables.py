@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from itertools import batched
 
@@ -147,3 +148,10 @@ def test_names_in_any_script_compile(typeset):
     text, _ = typeset({"names": TextTable("声纹", ["group"], [[name] for name in names], labels=1)})
     assert {"nv xing", "Viet", "han gug"} <= set(text.splitlines())
     assert "女性" in as_latex(TextTable("女性", ["group"], [["f"]], labels=1), "for other engines")
+
+
+def test_the_jobs_that_lead_to_the_metrics_load_no_large_library():
+    script = "import sys, promptsv.steps.evaluation, promptsv.steps.tables; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numpy" in loaded
+    assert not {"matplotlib", "scipy", "pandas", "pyarrow", "numba"} & set(loaded)
