@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from promptsv.evaluation.metrics import Costs, normal_deviate
 from promptsv.evaluation.plots import DetPlot, DetSettings, plan_plots, plan_sweeps, type_style
-from promptsv.evaluation.sheet import Entries, Sheet, drawing
+from promptsv.evaluation.sheet import Entries, Sheet, drawing, round_ticks
 from promptsv.evaluation.summary import ListSummary, Result
 from promptsv.evaluation.tables import format_figure
 
@@ -25,8 +24,6 @@ _MARKS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 _SHORT_LEGEND = 4  # A longer one says only once that its figures are EERs.
 _APART = 0.14  # of a sweep's step, between the types of trial, so that their bars do not overprint
-
-round_ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values
 
 
 def write_det_plots(

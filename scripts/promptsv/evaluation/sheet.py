@@ -20,6 +20,7 @@ from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, f
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
@@ -38,6 +39,8 @@ _RC: dict[Any, Any] = {
     "text.hinting": "none",  # which is quicker, and gives a PNG the widths of the PDF
     "text.parse_math": False,  # users' names are text, dollar signs included
 }
+
+round_ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values
 
 
 def _font_files() -> Iterator[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from promptsv.base.unscorable import REJECTING_SCORE
-from promptsv.evaluation import bootstrap, det, plots, tables
+from promptsv.evaluation import bootstrap, plots, tables
 from promptsv.evaluation.markup import render_page
 from promptsv.evaluation.summary import ALL, IMPOSTERS, ListSummary, SystemSummary
 
@@ -54,6 +54,8 @@ def render_report(
     """`pictures` holds the plots. `content` gives the `dataset`'s name, whether it is `synthetic`,
     its `tables`, the `versions` and the `config` that made it, and what only a `run` knows.
     """
+    from promptsv.evaluation.sheet import round_ticks
+
     return render_page(
         "report.html",
         **{"synthetic": False, "run": {}} | content,
@@ -68,7 +70,7 @@ def render_report(
         picture=lambda stem: (pictures / f"{stem}.png").read_bytes(),
         eer_table=partial(tables.figure_table, figure="eer", labels=settings.labels),
         figure_cell=tables.figure_cell,
-        ticks=det.round_ticks,
+        ticks=round_ticks,
         type_style=plots.type_style,
         bootstrap=bootstrap,
         ALL=ALL,
