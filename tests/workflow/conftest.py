@@ -32,8 +32,9 @@ def again(finished, tmp_path):
 def checkout(tmp_path, monkeypatch):
     """A copy of the code: the options that run it, and a function that adds a line to a file."""
     folder = tmp_path / "checkout"
+    caches = shutil.ignore_patterns("__pycache__")  # which another worker may be writing
     for name in ("kaldi_local", "profiles", "scripts", "workflow"):
-        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+        shutil.copytree(ROOT / name, folder / name, ignore=caches, copy_function=shutil.copy)
     shutil.copy(ROOT / "config.yaml", folder)
     monkeypatch.setenv("PYTHONPATH", f"{folder}:{folder / 'scripts'}")
 
