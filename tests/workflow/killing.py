@@ -10,11 +10,12 @@ import signal
 import sys
 from pathlib import Path
 
+_LOG = re.compile(r"/logs/(?:lexicon-\w+/)?([a-z-]+).*\.log$")
 _stages = []
 
 
 def _watch(event, arguments):
-    if event == "open" and (log := re.search(r"/logs/([a-z-]+).*\.log$", str(arguments[0]))):
+    if event == "open" and (log := _LOG.search(str(arguments[0]))):
         _stages.append(log[1])
     elif event == "os.rename" and ".partial." in str(arguments[0]) and _stages:
         fault, hit = os.environ.get("FAULT"), Path(__file__).with_name("hits") / _stages[0]
