@@ -122,7 +122,7 @@ text_training:
   batches: 1700 # at most, of 35 s each; fewer once each frame has been seen eight times
 
 search:
-  align_beam: 40 # a failed alignment is tried again at a wider one
+  align_beam: 40 # for prompts; a failed alignment is tried again at a wider one
   decode_beam: 10
   decode_max_active: 200
   lattice_max_active: 120

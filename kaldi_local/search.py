@@ -3,20 +3,21 @@
 A path has a transition id for each frame. An item that has no path is left out of the results.
 """
 
-from collections.abc import Buffer, Callable, Iterable, Iterator
+from collections.abc import Buffer, Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
 from kaldi_local.archives import entries, matrix_entries, read_int_vectors
 from kaldi_local.features import FRAMES_PER_SECOND
 from kaldi_local.frame_rate import join_frames
-from kaldi_local.graphs import ACOUSTIC_SCALE, TRANSITION_SCALES
+from kaldi_local.graphs import ACOUSTIC_SCALE, TRANSITION_SCALES, graph_pdfs
 from kaldi_local.model import Hmm
 from kaldi_local.runner import Command, In, stream
 
 # Without pruning, an alignment fails only if the prompt has more states than frames. But its time
 # then grows with frames x words, so long recordings get no more than a wide beam.
 _NO_PRUNING, _MOST_UNPRUNED_FRAMES = 100_000, 30 * FRAMES_PER_SECOND
+_TRANSCRIPT_BEAM = 10
 _WIDE_BEAM = 6400  # in log likelihood before scaling: some seconds of the wrong sounds
 
 # Kaldi then makes fewer tokens that max_active would prune at once. The paths are as good.
@@ -81,6 +82,17 @@ def align[Item](
             archives = entries(enumerate(map(graph_of, own))), matrix_entries(matrices)
             command = align_command(hmm, *archives, beam, acoustic_scale, retry_beam)
             yield from ((own[number], path) for number, path in _paths(command))
+
+
+def align_transcripts(
+    hmm: Hmm, graphs: Mapping[int, Buffer], features_of: Callable[[int], np.ndarray]
+) -> dict[int, np.ndarray]:
+    """What was really said needs only Kaldi's customary beam, and the likelihoods of its states."""
+
+    def log_likelihoods(key: int) -> np.ndarray:
+        return hmm.gaussians.log_likelihoods(features_of(key), graph_pdfs(hmm, graphs[key]))
+
+    return dict(sorted(align(hmm, graphs, graphs.__getitem__, log_likelihoods, _TRANSCRIPT_BEAM)))
 
 
 def decode(

@@ -18,18 +18,17 @@ import numpy as np
 from kaldi_local.archives import MatrixStore, int_vector_entries, matrix_entries, read_int_vectors
 from kaldi_local.errors import KaldiError
 from kaldi_local.features import FRAMES_PER_SECOND
-from kaldi_local.graphs import graph_pdfs, prompt_graphs
+from kaldi_local.graphs import prompt_graphs
 from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE, Pronunciations
 from kaldi_local.runner import Command, In, Out, run, stream
-from kaldi_local.search import align
+from kaldi_local.search import align_transcripts
 from kaldi_local.seeding import seed_alignment
 from kaldi_local.trees import tie_states
 
 _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
 _KEPT_FRAMES = 500_000
-_BEAM = 10
 _SUBSET_FRAMES_PER_GAUSSIAN = 200
 _LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
 # Neighbouring frames tell much the same, so a pass that has more than it needs counts every few.
@@ -129,18 +128,11 @@ class Trainer:
 
     def realign(self, blocks: Sequence[Block], age: int = 0) -> None:
         """Those whose alignments are at least so old, or that have none."""
-        hmm = self.hmm
 
         def work(block: Block) -> None:
             pronounced = {key: self.pronounced[key] for key in block.keys}
-            block.graphs = graphs = block.graphs or prompt_graphs(hmm, pronounced)
-
-            def log_likelihoods(key: int) -> np.ndarray:
-                pdfs = graph_pdfs(hmm, graphs[key])
-                return hmm.gaussians.log_likelihoods(self._features_of(key), pdfs)
-
-            paths = align(hmm, block.keys, graphs.__getitem__, log_likelihoods, _BEAM)
-            block.alignments = dict(sorted(paths))
+            block.graphs = block.graphs or prompt_graphs(self.hmm, pronounced)
+            block.alignments = align_transcripts(self.hmm, block.graphs, self._features_of)
             block.age = 0
 
         self.each(work, [block for block in blocks if block.age >= age or not block.alignments])

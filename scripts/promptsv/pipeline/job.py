@@ -91,6 +91,7 @@ def run(snakemake: Any) -> None:
     final = {name: Path(path) for name, path in snakemake.output.items()}
     partial = {name: path.with_name(f".partial.{path.name}") for name, path in final.items()}
     job = Job(inputs, partial, params, params.wildcards, snakemake.threads)
+    gc.set_threshold(100_000)  # Loading libraries makes many objects, and little garbage.
     step = resolve_name(f"promptsv.steps.{params.step.replace('.', ':')}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _explaining_failure(log, rule):

@@ -13,7 +13,7 @@ from kaldi_local.graphs import prompt_graphs
 from kaldi_local.mllr import RegressionTree, regression_tree_text
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
-from kaldi_local.search import align, decode
+from kaldi_local.search import align_transcripts, decode
 from promptsv.base.job_files import write_json
 from promptsv.base.progress import with_progress
 from promptsv.data.dataset import Utterance
@@ -33,10 +33,13 @@ def enroll(job: Job) -> None:
     models, adaptation = job.dataset.enrollments(job.params.speakers), job.params.adaptation
     texts = {key: u.text for own in models.values() for key, u in own.items() if key in store}
     pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), texts.items())
+    aligned, decoded = {}, read_wanted(job.inputs.get("best_paths", []), texts)
     if adaptation["supervised"]:
-        aligned, decoded = _aligned_or_decoded(job, hmm, store, texts, pronounced)
-    else:
-        aligned, decoded = {}, read_wanted(job.inputs["best_paths"], texts)
+        graphs = prompt_graphs(hmm, pronounced)
+        aligned = align_transcripts(hmm, graphs, lambda key: hmm.features(store[key]))
+        if rest := [key for key in texts if key not in aligned]:
+            scored = ((key, hmm.log_likelihoods(store[key])) for key in rest)
+            decoded = dict(decode(hmm, loop_of(job).graph(hmm), scored, **job.params.pruning))
     alignments, accuracy = aligned | decoded, _loop_accuracy(job, pronounced)
 
     def speech_of(model: str) -> AlignedSpeech:
@@ -83,21 +86,3 @@ def _loop_accuracy(
     units = list(map(" ".join, loop.counts))
     pairs = {k: (own, [units[n - 1] for n in labels.get(k, [])]) for k, own in pronounced.items()}
     return lambda keys: count_errors(loop.splitter, map(pairs.__getitem__, keys))
-
-
-def _aligned_or_decoded(
-    job: Job,
-    hmm: Hmm,
-    store: MatrixStore,
-    keys: Iterable[int],
-    pronounced: Mapping[int, Pronunciations],
-) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
-    def log_likelihoods(key: int) -> np.ndarray:
-        return hmm.log_likelihoods(store[key])
-
-    graphs, decoded = prompt_graphs(hmm, pronounced), {}
-    alignments = dict(align(hmm, graphs, graphs.__getitem__, log_likelihoods, job.params.beam))
-    if rest := [key for key in keys if key not in alignments]:
-        scored = ((key, log_likelihoods(key)) for key in rest)
-        decoded = dict(decode(hmm, loop_of(job).graph(hmm), scored, **job.params.pruning))
-    return alignments, decoded

@@ -1,6 +1,5 @@
 """A dataset's plots, and the report that shows them with all else that the run knows."""
 
-import gc
 import json
 import logging
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import yaml
 
 from promptsv.base.job_files import read_json
 from promptsv.base.provenance import file_digest, kaldi_version, versions
+from promptsv.evaluation.det import write_det_plots
 from promptsv.evaluation.markup import TextTable
 from promptsv.evaluation.plots import DetSettings
 from promptsv.evaluation.report.bookkeeping import coverage_table, model_tables, stage_table
@@ -24,9 +24,6 @@ from promptsv.steps.tables import publish
 
 
 def write_report(job: Job) -> None:
-    gc.set_threshold(100_000)  # Loading matplotlib makes many objects, and little garbage.
-    from promptsv.evaluation.det import write_det_plots
-
     lists, config = list(map(ListSummary.load, job.inputs["summary"])), job.params.config
     dataset, synthetic = job.wildcards["dataset"], job.params.synthetic
     settings = DetSettings(**config["plots"], labels=config["labels"], sweeps=job.params.sweeps)
