@@ -20,7 +20,7 @@ _LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
 _WIDTH, _DEPTH, _MASKED_BANDS = 64, 3, 6
 _MOST_BATCHES, _MOST_EPOCHS = 400, 10
-_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 50_000, 6, 400_000
+_UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 52_000, 6, 400_000
 _SHRINKAGE = 0.1
 
 type Copies = Sequence[np.ndarray]  # a recording's cepstra: clean, then degraded
