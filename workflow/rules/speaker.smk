@@ -112,10 +112,7 @@ rule list_people:
         PEOPLE.log,
     params:
         **PEOPLE.step(
-            "voiceprints.list_people",
-            "speaker.cohort",
-            numbering=of_dataset("numbering"),
-            speakers=of_dataset("speakers"),
+            "voiceprints.list_people", ids=of_dataset("numbering"), who=of_dataset("speakers")
         ),
     script:
         STEP

@@ -28,18 +28,17 @@ def bands_at(rate: int) -> list[Band]:
 
 def band_of(samples: np.ndarray, rate: int) -> Band:
     """A file's own rate does not tell: browsers send telephone speech at 48 kHz."""
-    if rate < _LEAST_WIDE_RATE:
-        return Band.WIDE
-    return Band.NARROW if treble_drop(samples, rate) > _CLIFF_DECIBELS else Band.WIDE
+    is_narrow = rate >= _LEAST_WIDE_RATE and _treble_drop(samples, rate) > _CLIFF_DECIBELS
+    return Band.NARROW if is_narrow else Band.WIDE
 
 
-def treble_drop(samples: np.ndarray, rate: int) -> float:
+def _treble_drop(samples: np.ndarray, rate: int) -> float:
     """By how many decibels the spectrum falls from below 4 kHz to above it."""
     blocks = samples[: len(samples) // _SIZE * _SIZE].reshape(-1, _SIZE)
     blocks = blocks[:: 1 + len(blocks) // _MOST_BLOCKS] * np.blackman(_SIZE).astype(np.float32)
-    power, hertz = np.abs(np.fft.rfft(blocks)) ** 2, np.fft.rfftfreq(_SIZE, 1 / rate)
+    spectra, hertz = np.fft.rfft(blocks, norm="ortho"), np.fft.rfftfreq(_SIZE, 1 / rate)
     below, above = (
-        power[:, (low <= hertz) & (hertz <= high)].mean(axis=1) + 1e-20
+        np.mean(np.abs(spectra[:, (low <= hertz) & (hertz <= high)]) ** 2, axis=1) + 1e-20
         for low, high in (_BELOW_HERTZ, _ABOVE_HERTZ)
     )
     # A median over the louder blocks, so that a click or a clipped peak does not decide.

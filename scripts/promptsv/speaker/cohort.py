@@ -5,8 +5,6 @@ counts as likeness. It raises an answer's scores against them as much as against
 docs/recommended.md gives the equations.
 """
 
-import hashlib
-import heapq
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,17 +18,8 @@ import numpy as np
 from promptsv.speaker.bandwidth import NARROW_FRONT_END, Band
 from promptsv.speaker.model import BandModel, Voice
 
-COHORT_SIZE, POOL_SIZE = 8, 256
+COHORT_SIZE, POOL_SIZE = 8, 256  # A cohort is taken from a pool, which samples a large store.
 NUMBERS = "imposter_models.json"  # written by benchmarks/cohort.py
-
-
-def sampled(names: Iterable[str], secret: bytes, size: int = POOL_SIZE) -> list[str]:
-    """Those from whom cohorts are taken. Without the secret, no name is likelier to be one."""
-
-    def rank(name: str) -> bytes:
-        return hashlib.blake2b(name.encode(errors="replace"), key=secret, digest_size=8).digest()
-
-    return heapq.nsmallest(size, names, key=rank)
 
 
 def kind_of(model: BandModel, band: Band) -> str:

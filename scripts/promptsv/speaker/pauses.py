@@ -1,8 +1,9 @@
-"""Long pauses would shift the mean that is taken off a recording's features."""
+"""Speech and pauses, told apart by their energy."""
 
 import numpy as np
 
 from kaldi_local.features import FRAMES_PER_SECOND
+from kaldi_local.vad import speech_frames
 
 _LONGEST_FRAMES, _KEPT_FRAMES = 150, 40  # a longer pause keeps this much at either end
 _SMOOTHED_FRAMES, _LOUDEST_FRAMES = 5, 50
@@ -10,10 +11,20 @@ _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' level to the loudest on
 _RANGE_DECIBELS, _MUTED_DECIBELS = 60, 75
 
 
-def without_long_pauses(samples: np.ndarray, rate: int) -> np.ndarray:
-    """The same array, if it has none."""
+def _frames(samples: np.ndarray, rate: int) -> np.ndarray:
     step = rate // FRAMES_PER_SECOND
-    frames = samples[: len(samples) // step * step].reshape(-1, step)
+    return samples[: len(samples) // step * step].reshape(-1, step)
+
+
+def loud_frames(samples: np.ndarray, rate: int) -> np.ndarray:
+    """By the energy of 30 ms, which is about that of Kaldi's window."""
+    energy = np.convolve(_frames(samples, rate).var(axis=1), np.ones(3), "valid")
+    return speech_frames(np.log(energy + 1e-20))
+
+
+def without_long_pauses(samples: np.ndarray, rate: int) -> np.ndarray:
+    """They would shift the mean that is taken off a recording's features."""
+    frames = _frames(samples, rate)
     if len(frames) <= _LONGEST_FRAMES:
         return samples
     changes = np.diff(frames)  # which leave out rumble

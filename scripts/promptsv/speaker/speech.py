@@ -6,16 +6,14 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from kaldi_local.features import FRAMES_PER_SECOND, FrontEnd
-from kaldi_local.vad import speech_frames
 from promptsv.audio.reading import conform
 from promptsv.base.limits import MAX_SECONDS
 from promptsv.speaker.bandwidth import NARROW_FRONT_END, Band, band_of, narrow_copy
 from promptsv.speaker.embedding import Embedder, filter_banks
 from promptsv.speaker.model import SpeakerModel
-from promptsv.speaker.pauses import without_long_pauses
+from promptsv.speaker.pauses import loud_frames, without_long_pauses
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +41,9 @@ class Extractor:
             statistics = [each[None] for each in model.frames.statistics(static)]
         if self.embedder and pretrained is None:
             pretrained = self.embedder(features(filter_banks(model.embedding_window)))
-        speech = statistics[0][..., 0] if statistics else _loud_frames(samples, rate)
+        speech = statistics[0][..., 0] if statistics else loud_frames(samples, rate)
         given = [] if pretrained is None else [pretrained[None]]
         return model.subsystems.extract(statistics, given, [speech.sum() / FRAMES_PER_SECOND])[0]
-
-
-def _loud_frames(samples: np.ndarray, rate: int) -> np.ndarray:
-    frames = sliding_window_view(samples, rate // 40)[:: rate // FRAMES_PER_SECOND]  # as Kaldi's
-    return speech_frames(np.log(frames.var(axis=1) + 1e-20))
 
 
 class Speech:

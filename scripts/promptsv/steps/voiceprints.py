@@ -12,7 +12,6 @@ from promptsv.base.progress import with_progress
 from promptsv.pipeline.job import Job
 from promptsv.pipeline.snapshot import usable_keys
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.cohort import sampled
 from promptsv.speaker.embedding import Embedder
 from promptsv.speaker.model import SpeakerModel
 from promptsv.speaker.speech import Extractor, Speech
@@ -76,18 +75,15 @@ def enroll(job: Job) -> None:
 
 
 def list_people(job: Job) -> None:
-    """Each model's usable recordings, who each model and recording is, and one model a person.
+    """Each model's usable recordings, and for each model and recording, its person's first model.
 
     A recording of someone unknown or not enrolled gets -1. An unknown model is its own person.
     """
-    models, usable = job.dataset.enrollments(), MatrixStore(job.inputs["features"])
-    enrolled = [usable_keys(name, keys, usable.frames) for name, keys in models.items()]
+    models, usable = job.dataset.enrollments(), MatrixStore(job.inputs["features"]).frames
     speakers = [next(iter(own.values())).speaker or f"\0{name}" for name, own in models.items()]
     first = {speaker: model for model, speaker in reversed(list(enumerate(speakers)))}
-    standing = {name: n for n, name in enumerate(models) if first[speakers[n]] == n}
     people = {
-        "enrolled": enrolled,
-        "pool": [standing[name] for name in sampled(standing, secret=b"")],
+        "enrolled": [usable_keys(name, keys, usable) for name, keys in models.items()],
         "of_model": [first[speaker] for speaker in speakers],
         "of_recording": [first.get(own.speaker or "", -1) for own in job.dataset.utterances],
     }

@@ -15,7 +15,7 @@ from promptsv.scoring.scores import Scores, joint_caveat
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.cohort import COHORT_SIZE, Pool
+from promptsv.speaker.cohort import COHORT_SIZE, POOL_SIZE, Pool
 from promptsv.speaker.trials import NEEDS, VoiceTrials
 from promptsv.systems.methods import FEATURES, Method
 
@@ -31,8 +31,9 @@ def _voice_thresholds(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For these trials, which are all compared in this band: thresholds, and sizes of cohorts."""
     who = read_json(job.input("people"))
-    everyone, of_recording = np.array(who["pool"]), np.array(who["of_recording"])
-    models = everyone[voice.has_band(everyone, band)]
+    everyone, of_recording = np.unique(who["of_model"]), np.array(who["of_recording"])
+    some = np.sort(np.random.default_rng(0).permutation(everyone)[:POOL_SIZE])
+    models = some[voice.has_band(some, band)]
     pool = Pool.of(voice.model.bands[band], band, voice.voices(models, band))
     keys, column = np.unique(job.trials.utterance[trials], return_inverse=True)
     tests = (voice.embeddings(batch, band) for batch in batched(keys, _RECORDINGS_AT_ONCE))

@@ -60,9 +60,8 @@ class Challenges:
         self._draws.use(name)
         self._sweep()
         id_, expires = secrets.token_hex(_ID_BYTES), time.time() + self.seconds
-        self.store.put(
-            _KIND, id_, seal({"name": name, "prompt": prompt, "expires": expires}), False
-        )
+        fields = {"name": name, "prompt": prompt, "expires": expires}
+        self.store.put(_KIND, id_, seal(fields), False)
         return Challenge(id_, name, prompt, expires)
 
     def check(self, name: str, id_: str) -> None:

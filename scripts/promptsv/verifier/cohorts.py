@@ -1,5 +1,7 @@
 """The store's people, kept in memory, from whom each claim's cohort is taken."""
 
+import heapq
+import hmac
 import secrets
 import time
 from collections.abc import Hashable, Mapping
@@ -8,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from promptsv.speaker.bandwidth import Band
-from promptsv.speaker.cohort import POOL_SIZE, Pool, sampled
+from promptsv.speaker.cohort import POOL_SIZE, Pool
 from promptsv.speaker.model import Voice
 from promptsv.speaker.voiceprint import Voiceprint
 from promptsv.verifier.errors import StoreError
@@ -47,9 +49,13 @@ class Cohorts:
         if time.monotonic() > expires:
             versions = self._store.versions(kind.value, None)
             if len(versions) > POOL_SIZE:
-                versions = {name: versions[name] for name in sampled(versions, self._secret)}
+                versions = dict(heapq.nsmallest(POOL_SIZE, versions.items(), key=self._rank))
                 self._samples[kind] = time.monotonic() + _SAMPLE_SECONDS, versions
         return versions
+
+    def _rank(self, item: tuple[str, Hashable]) -> bytes:
+        """Without the secret, no name is likelier to be sampled."""
+        return hmac.digest(self._secret, item[0].encode(errors="replace"), "sha256")
 
     def _current(self) -> dict[_Key, Voiceprint]:
         """What cannot be read keeps no one else from logging in, and is tried again next time."""

@@ -63,8 +63,7 @@ class RateLimit:
                 break
 
     def _slots(self, name: str) -> list[str]:
-        prefix = _prefix(name)
-        return [f"{prefix}{self.action}-{number}" for number in range(self.times)]
+        return [f"{_prefix(name)}{self.action}-{number}" for number in range(self.times)]
 
     def _end(self, slot: str) -> float:
         """0 for an empty slot."""
@@ -77,9 +76,8 @@ class RateLimit:
         if (end := self._end(slot)) > time.time():
             return False
         if is_locked or not end:
-            return self.store.put(
-                _KIND, slot, seal({"expires": time.time() + self.seconds}), end > 0
-            )
+            record = seal({"expires": time.time() + self.seconds})
+            return self.store.put(_KIND, slot, record, end > 0)
         if not self._fill(lock := f"{slot}-lock"):
             return False
         try:
@@ -89,9 +87,7 @@ class RateLimit:
 
     def _used_up(self, name: str) -> TooManyAttempts:
         left = min(map(self._end, self._slots(name))) - time.time()
-        wait = (
-            f"in {max(1, math.ceil(left / 60))} min"
-            if math.isfinite(left)
-            else "once it is enrolled anew"
-        )
+        wait = "once it is enrolled anew"
+        if math.isfinite(left):
+            wait = f"in {max(1, math.ceil(left / 60))} min"
         return TooManyAttempts(f"{name!r} has {_ACTIONS[self.action]}. Try again {wait}.")

@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.stats import norm
 
 from promptsv.learning.calibration import Calibration, NontargetSummary
-from promptsv.speaker.cohort import COHORT_SIZE, ImposterModel, Pool, sampled
+from promptsv.speaker.cohort import COHORT_SIZE, ImposterModel, Pool
 from promptsv.speaker.embedding import Projection
 from promptsv.speaker.model import BandModel, Subsystems, Voice
 from promptsv.speaker.vectors import unit
@@ -81,11 +79,3 @@ def test_a_person_counts_once_and_the_claimed_one_not_at_all():
     cosines = [pool.voices[place].vector[:-1] @ claimed[:-1] for place in people]
     assert cosines == sorted(cosines, reverse=True)
     assert not len(replace(pool, voices=[]).people(Voice(claimed), np.ones(0, bool)))
-
-
-@given(st.binary(min_size=1, max_size=32))
-def test_names_that_lead_under_one_secret_do_not_under_another(secret):
-    names = [f"name {number}" for number in range(1000)]
-    chosen = sampled(names, b"known" * 8, 100)
-    assert len({*chosen} & {*sampled(names, secret, 100)}) < 30
-    assert sampled(reversed(names), b"known" * 8, 100) == chosen

@@ -17,6 +17,8 @@ from promptsv import NotEnrolled, Verifier
 from promptsv.corpora.synthesis import synthesise
 from promptsv.scoring.scores import Scores
 from promptsv.speaker.cohort import POOL_SIZE
+from promptsv.verifier.cohorts import Cohorts
+from promptsv.verifier.records import Kind
 from promptsv.verifier.sealed import checksum, seal
 from tests.format_sample import SAMPLES
 
@@ -212,3 +214,15 @@ def test_a_large_store_is_listed_once_and_sampled_whatever_the_names(folder, sto
         assert ("voiceprint", None) not in [call.args for call in versions.mock_calls]
     assert POOL_SIZE - 1 <= len(samples[0]) <= POOL_SIZE
     assert len(samples[0] & samples[1]) < 0.7 * POOL_SIZE
+
+
+def test_a_verifiers_sample_does_not_follow_the_order_of_the_names():
+    def names(order):
+        store.versions = lambda *_: dict.fromkeys(map(str, order))
+        return set(cohorts._versions(Kind.VOICEPRINT))
+
+    cohorts = Cohorts(None, store := MemoryStore())
+    first = names(range(1000))
+    cohorts._samples.clear()
+    assert names(reversed(range(1000))) == first
+    assert len(first) == POOL_SIZE
