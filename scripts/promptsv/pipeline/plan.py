@@ -127,15 +127,15 @@ class Plan:
         }
         w = {"background": source["background"], "lexicon": words.key}
         dataset = replace(dataset, wildcards=w, check=check)
+        if self.session.has_lock:  # first, as it shows that the folder's other files are a run's
+            update_json(Path(name, ownership.SOURCE), source)
+            save_stamps()
         own = {DATASET_SNAPSHOT: dataset, BACKGROUND_SNAPSHOT: background, LEXICON_SNAPSHOT: words}
         for pattern, snapshot in own.items():
             if (path := pattern.format(dataset=name, **w)) not in self._snapshots:
                 self._snapshots[path] = snapshot
                 if self.session.has_lock:
                     store(snapshot, path)
-        if self.session.has_lock:
-            update_json(Path(name, ownership.SOURCE), source)
-            save_stamps()
         return dataset
 
     @cached_property

@@ -11,7 +11,7 @@ import soxr
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from harness.people import People
-from harness.running import TINY_SETTINGS, snakemake
+from harness.running import TINY_SETTINGS, copy_results, snakemake
 from harness.wrong_answers import RATE, counting, with_wrong_words, without_speech, word_pieces
 from promptsv import NotEnrolled, PromptsvError, Reason, Verifier
 from promptsv.corpora.synthesis import synthesise
@@ -41,7 +41,7 @@ def test_scores_and_threshold_are_the_pipelines(verifier, people, results):
         assert bool(verdict) == has_both == (verdict.score > verdict.threshold)
 
 
-def test_with_an_embedding_two_front_ends_and_no_prompts(datasets, people, tmp_path):
+def test_with_an_embedding_two_front_ends_and_no_prompts(datasets, results, people, tmp_path):
     pytest.importorskip("onnxruntime")
     dataset = shutil.copytree(datasets["digits"], tmp_path / "digits")
     pairs = sorted({f"{row['model']}\t{row['utterance']}\n" for row in people.trials})[::4]
@@ -52,6 +52,7 @@ def test_with_an_embedding_two_front_ends_and_no_prompts(datasets, people, tmp_p
         "front_ends": {"coarse": {"mel_bins": 40, "cepstra": 30}},
         "systems": {"speaker": {"front_end": "coarse"}},
     }
+    copy_results(results, tmp_path)
     snakemake(tmp_path, TINY_SETTINGS | settings)
     expected = pipeline_scores(tmp_path / "results/digits", "recommended")
     moved = shutil.move(tmp_path / "results/digits/verifier", tmp_path / "moved")
