@@ -14,7 +14,6 @@ from kaldi_local.archives import key_bytes, matrix_entries, read_int_vectors
 from kaldi_local.graphs import ACOUSTIC_SCALE
 from kaldi_local.model import Hmm
 from kaldi_local.runner import In, Out, stream
-from kaldi_local.search import TIGHT_BEAM
 
 _TYPE = struct.pack("<ii6si16s", 2125659606, 6, b"vector", 16, b"compactlattice44")
 _HEADER = struct.Struct("<16xqq8x")  # the first state, and the number of states
@@ -46,7 +45,8 @@ def generate_lattices(
         f"--beam={beam}",
         f"--max-active={max_active}",
         "--min-active=20",
-        TIGHT_BEAM,
+        # These two save a third of the time, and the lattices stay nearly the same.
+        "--beam-delta=0.1",
         "--prune-interval=100",
         f"--lattice-beam={lattice_beam}",
         "--allow-partial=true",  # a recording may end in the middle of a unit

@@ -17,11 +17,7 @@ from kaldi_local.runner import Command, In, stream
 # Without pruning, an alignment fails only if the prompt has more states than frames. But its time
 # then grows with frames x words, so long recordings get no more than a wide beam.
 _NO_PRUNING, _MOST_UNPRUNED_FRAMES = 100_000, 30 * FRAMES_PER_SECOND
-_TRANSCRIPT_BEAM = 10
 _WIDE_BEAM = 6400  # in log likelihood before scaling: some seconds of the wrong sounds
-
-# Kaldi then makes fewer tokens that max_active would prune at once. The paths are as good.
-TIGHT_BEAM = "--beam-delta=0.1"
 
 type Paths[Item] = Iterator[tuple[Item, np.ndarray]]
 
@@ -85,14 +81,14 @@ def align[Item](
 
 
 def align_transcripts(
-    hmm: Hmm, graphs: Mapping[int, Buffer], features_of: Callable[[int], np.ndarray]
+    hmm: Hmm, graphs: Mapping[int, Buffer], features_of: Callable[[int], np.ndarray], beam: float
 ) -> dict[int, np.ndarray]:
-    """What was really said needs only Kaldi's customary beam, and the likelihoods of its states."""
+    """A recording with one text needs only the likelihoods of that text's states."""
 
     def log_likelihoods(key: int) -> np.ndarray:
         return hmm.gaussians.log_likelihoods(features_of(key), graph_pdfs(hmm, graphs[key]))
 
-    return dict(sorted(align(hmm, graphs, graphs.__getitem__, log_likelihoods, _TRANSCRIPT_BEAM)))
+    return dict(sorted(align(hmm, graphs, graphs.__getitem__, log_likelihoods, beam)))
 
 
 def decode(
@@ -111,6 +107,6 @@ def decode(
             yield key, sums
 
     options = f"--acoustic-scale={ACOUSTIC_SCALE}", f"--beam={beam}", f"--max-active={max_active}"
-    inputs = TIGHT_BEAM, hmm.model, In([loop]), In(matrix_entries(steps()), "ark:")
+    inputs = hmm.model, In([loop]), In(matrix_entries(steps()), "ark:")
     paths = _paths(["decode-faster-mapped", *options, *inputs, "ark:/dev/null", "ark,f:-"])
     return ((key, hmm.stretched(path, frames_of.pop(key))) for key, path in paths)

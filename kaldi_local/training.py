@@ -29,6 +29,7 @@ from kaldi_local.trees import tie_states
 _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
 _KEPT_FRAMES = 500_000
+_BEAM = 10
 _SUBSET_FRAMES_PER_GAUSSIAN = 200
 _LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
 # Neighbouring frames tell much the same, so a pass that has more than it needs counts every few.
@@ -132,7 +133,7 @@ class Trainer:
         def work(block: Block) -> None:
             pronounced = {key: self.pronounced[key] for key in block.keys}
             block.graphs = block.graphs or prompt_graphs(self.hmm, pronounced)
-            block.alignments = align_transcripts(self.hmm, block.graphs, self._features_of)
+            block.alignments = align_transcripts(self.hmm, block.graphs, self._features_of, _BEAM)
             block.age = 0
 
         self.each(work, [block for block in blocks if block.age >= age or not block.alignments])

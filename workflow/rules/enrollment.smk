@@ -23,6 +23,7 @@ rule enroll:
             *("steps.loop", "scoring.speakers", "evaluation.decoding_accuracy"),
             speakers=speaker_shard,
             adaptation=entry("adaptation"),
+            beam=SEARCH["align_beam"],
             loop=loop_settings,
             pruning=DECODING,
         ),

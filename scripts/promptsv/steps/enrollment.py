@@ -35,8 +35,8 @@ def enroll(job: Job) -> None:
     pronounced = pronounce_transcripts(Lexicon.load(job.input("lexicon")), texts.items())
     aligned, decoded = {}, read_wanted(job.inputs.get("best_paths", []), texts)
     if adaptation["supervised"]:
-        graphs = prompt_graphs(hmm, pronounced)
-        aligned = align_transcripts(hmm, graphs, lambda key: hmm.features(store[key]))
+        graphs, beam = prompt_graphs(hmm, pronounced), job.params.beam
+        aligned = align_transcripts(hmm, graphs, lambda key: hmm.features(store[key]), beam)
         if rest := [key for key in texts if key not in aligned]:
             scored = ((key, hmm.log_likelihoods(store[key])) for key in rest)
             decoded = dict(decode(hmm, loop_of(job).graph(hmm), scored, **job.params.pruning))
