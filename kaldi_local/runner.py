@@ -23,6 +23,8 @@ from kaldi_local.errors import KaldiError
 
 INSTALL_COMMAND = 'conda install -c conda-forge "kaldi=5.5.1172=cpu*"'
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# A search frees thousands of tokens a frame. Glibc keeps only seven at hand for the next.
+_ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=10000"}
 _LOGGED_BYTES = 20_000
 
 log = logging.getLogger("kaldi")
@@ -82,7 +84,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
                 pass_fds=self._descriptors,
-                env=os.environ | _ONE_THREAD,
+                env=_ALLOCATOR | os.environ | _ONE_THREAD,
             )
         finally:
             for descriptor in self._descriptors:

@@ -29,7 +29,7 @@ from kaldi_local.trees import tie_states
 _BLOCK_FRAMES = 60_000
 _MOST_BLOCKS = 128
 _KEPT_FRAMES = 500_000
-_BEAM = 10
+_BEAM = 25  # Kaldi's customary 10 loses the best paths of accented speech, and is hardly faster.
 _SUBSET_FRAMES_PER_GAUSSIAN = 200
 _LEAST_SUBSET_FRAMES = 15 * 60 * FRAMES_PER_SECOND
 # Neighbouring frames tell much the same, so a pass that has more than it needs counts every few.
