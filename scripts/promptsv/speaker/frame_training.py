@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from kaldi_local.features import with_deltas
 from kaldi_local.gaussians import Gaussians
@@ -18,8 +19,9 @@ _SPEECH_FRAMES_A_CLASS = 800  # A smaller background gets fewer classes.
 _COARSE_CEPSTRA = 13
 _LABEL_SHARPNESS = 0.5
 _SPEECH_LEVEL = 0.4  # of the way from the quiet frames' log energy to the loud ones'
-_WIDTH, _DEPTH, _MASKED_BANDS = 64, 3, 6
-_MOST_BATCHES, _MOST_EPOCHS = 400, 10
+_DEPTH, _MASKED_BANDS, _MOST_EPOCHS = 3, 6, 10
+_MOST_BATCHES = {Band.WIDE: 700, Band.NARROW: 400}
+_WIDTHS, _WIDE_BATCHES = (64, 96), 400  # The wider network gains only from longer training.
 _UBM_FRAMES, _UBM_ITERATIONS, _WHITENING_FRAMES = 52_000, 6, 400_000
 _SHRINKAGE = 0.1
 
@@ -31,7 +33,9 @@ def train_frame_model(recordings: Sequence[Copies], mel_bins: int, band: Band) -
     coarse = _sample(np.concatenate([_coarse(c[0])[_is_speech(c[0])] for c in recordings]), rng)
     share = min(1, max(1 / 8, len(coarse) / _SPEECH_FRAMES_A_CLASS / DNN_CLASSES))
     teacher = train_ubm(coarse, round(share * DNN_CLASSES), _UBM_ITERATIONS)
-    network, ubm = _train_dnn(recordings, teacher, mel_bins, rng), None
+    batches = 50 + _MOST_EPOCHS * sum(len(copies[0]) for copies in recordings) // BATCH_FRAMES
+    batches = min(batches, _MOST_BATCHES[band])
+    network, ubm = _train_dnn(recordings, teacher, mel_bins, batches, rng), None
 
     every = [(static, copies[0]) for copies in recordings for static in copies]
     stride = max(1, round(sum(len(static) for static, _ in every) / _WHITENING_FRAMES))
@@ -56,12 +60,12 @@ def _coarse(static: np.ndarray) -> np.ndarray:
     return features - features[_is_speech(static)].mean(axis=0)
 
 
-def _sample(frames: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _sample(frames: np.ndarray, rng: Generator) -> np.ndarray:
     return frames[rng.permutation(len(frames))[:_UBM_FRAMES]]
 
 
 def _train_dnn(
-    recordings: Sequence[Copies], ubm: Gaussians, mel_bins: int, rng: np.random.Generator
+    recordings: Sequence[Copies], ubm: Gaussians, mel_bins: int, batches: int, rng: Generator
 ) -> list[np.ndarray]:
     silence = len(ubm.weights)
 
@@ -72,9 +76,7 @@ def _train_dnn(
         spectra = [log_spectrum(static, mel_bins) for static in copies]
         return Labelled("", spectra, np.where(_is_speech(copies[0]), classes, silence))
 
-    frames = sum(len(copies[0]) for copies in recordings)
-    batches = min(_MOST_BATCHES, 50 + _MOST_EPOCHS * frames // BATCH_FRAMES)
-    design = Design(_WIDTH, _DEPTH, batches, _MASKED_BANDS)
+    design = Design(_WIDTHS[batches > _WIDE_BATCHES], _DEPTH, batches, _MASKED_BANDS)
     return list(train_network(list(map(labelled, recordings)), silence + 1, design))
 
 

@@ -25,7 +25,7 @@ _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
 # Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
 _LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
-_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS, _FOLD_RECORDINGS = 3, 6, 45, 1000
+_FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS, _FOLD_RECORDINGS = 3, 6, 45, 750
 _EXCERPT_SECONDS = (2, 5)
 _LABELS = "recording,speaker,is_enrolled,is_test,warp"
 

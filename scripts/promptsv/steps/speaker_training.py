@@ -16,27 +16,24 @@ from promptsv.steps.degraded import BackgroundCopies
 from promptsv.steps.embeddings import embedded
 
 _MOST_SECONDS = 15  # of each recording
-# Of `most_recordings`. These take long to extract, and have less to teach.
-_NARROW_SHARE, _EMBEDDED_SHARE = 0.3, 0.2
+_SMALL_SHARE = 0.2  # of `most_recordings`, where copies take long to extract and teach less
 
 
 def train(job: Job) -> None:
     front_end, utterances = job.front_end(), job.background.utterances
     speakers = {key: utterances[key].speaker for key in MatrixStore(job.inputs["features"]).frames}
     most_speakers, most = job.params.most_speakers, job.params.most_recordings
+    enough = max(MIN_BACKGROUND_SPEAKERS, int(_SMALL_SHARE * most) // training.LEAST_RECORDINGS)
+    few = training.sampled_recordings(speakers, min(most_speakers, enough), _SMALL_SHARE * most)
 
     def in_band(band: Band) -> BandModel:
-        if band is Band.WIDE:
-            own = training.sampled_recordings(speakers, most_speakers, most)
-            return training.train_supervectors(own, _wide(job), front_end, band)
-        own = training.sampled_recordings(speakers, most_speakers, _NARROW_SHARE * most)
-        return training.train_supervectors(own, _narrow(job, own), NARROW_FRONT_END, band)
+        if band is Band.NARROW:
+            return training.train_supervectors(few, _narrow(job, few), NARROW_FRONT_END, band)
+        many = training.sampled_recordings(speakers, most_speakers, most)
+        return training.train_supervectors(many, _wide(job), front_end, band)
 
     if job.inputs["embedding"]:
-        fewer = round(_EMBEDDED_SHARE * most)
-        enough = max(MIN_BACKGROUND_SPEAKERS, fewer // training.LEAST_RECORDINGS)
-        own = training.sampled_recordings(speakers, min(most_speakers, enough), fewer)
-        model = training.train_projection(own, _pretrained(job, own), front_end, job.params.window)
+        model = training.train_projection(few, _pretrained(job, few), front_end, job.params.window)
     else:
         with ThreadPoolExecutor(job.threads) as pool:
             bands = bands_at(front_end.rate)
