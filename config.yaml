@@ -119,7 +119,7 @@ adaptations:
 # The frame classifier of `text`. A larger background needs both raised to be of use.
 text_training:
   hours: 10 # it learns from a sample of at most this much speech; an hour takes 70 MB
-  batches: 1700 # at most, of 35 s each; fewer once each frame has been seen eight times
+  batches: 1500 # at most, of 35 s each; fewer once each frame has been seen eight times
 
 search:
   align_beam: 40 # for prompts; a failed alignment is tried again at a wider one

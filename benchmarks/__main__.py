@@ -20,7 +20,6 @@ from benchmarks import (
     planning,
     results,
     scale,
-    text,
     verifier,
     verifier_decisions,
     voice,
@@ -48,7 +47,6 @@ PARTS = {
     "lattice": ["mandarin"],
     "login": ["sentences"],
     "decisions": ["sentences"],
-    "text": ["sentences"],
     "voice": ["chapters"],
     "cluster": ["sentences"],
 }
@@ -99,8 +97,6 @@ def measure(part, dataset, out, embedding_model, baseline):
                 login.main(ENGLISH, dataset.parent, embedding_model=embedding_model)
         case "decisions":
             verifier_decisions.main(trained_verifier(), dataset)
-        case "text":
-            text.main(dataset, trained_verifier().parents[1])
         case "voice":
             for swap in (False, True):
                 voice.main(dataset, out / "voice", embedding_model, swap)

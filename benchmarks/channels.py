@@ -1,44 +1,9 @@
 """Channels that take no part in training."""
 
-import io
-
 import numpy as np
-import soundfile
 import soxr
 
-from kaldi_local.features import FrontEnd, extract
-from promptsv.audio.reading import read_audio
-
 RATE = 16_000
-FRONT_END = FrontEnd(RATE, 80, 60)
-
-
-def _coded(samples, rate, **settings):
-    file = io.BytesIO()
-    soundfile.write(file, 0.7 * samples / np.abs(samples).max(), rate, **settings)
-    file.seek(0)
-    return soundfile.read(file, dtype="float32")[0]
-
-
-def gsm(samples):
-    """The telephone band, then the GSM 06.10 codec."""
-    hertz = np.fft.rfftfreq(len(samples), 1 / RATE)
-    band = np.fft.irfft(np.fft.rfft(samples) * ((hertz >= 300) & (hertz <= 3400)))
-    narrow = _coded(soxr.resample(band, RATE, 8000), 8000, format="WAV", subtype="GSM610")
-    return soxr.resample(narrow, 8000, RATE)
-
-
-def babble(samples, others, rng):
-    """Five other recordings, 12 dB down."""
-    noise = 0
-    for number in rng.choice(len(others), 5):
-        other = audio(others[number])
-        noise += np.resize(np.roll(other, rng.integers(len(other))), len(samples)) / other.std()
-    return samples + noise * (samples.std() / noise.std() * 10 ** (-12 / 20))
-
-
-def audio(utterance):
-    return read_audio(utterance.clip, RATE)
 
 
 def unchanged(samples):
@@ -66,8 +31,3 @@ def laptop(samples):
 
 def narrow_laptop(samples):
     return narrow_band(laptop(samples))
-
-
-def features(recordings, front_end=FRONT_END):
-    for _, static in extract(front_end, enumerate(recordings)):
-        yield static

@@ -64,20 +64,14 @@ rule train_text:
     log:
         TEXT_MODEL.log,
     priority: 1
-    threads: training_threads(2)
     resources:
         mem_mb=request(2000 + 100 * settings["text_training"]["hours"]),
         runtime=request(max(10, settings["text_training"]["batches"] / 170)),
     params:
         **TEXT_MODEL.step(
             "text.train",
-            *(
-                "text",
-                "nnet",
-                "learning",
-                "verifier.prompts",
-                "verifier.everyday_words",
-            ),
+            *("text", "nnet", "learning"),
+            *("verifier.prompts", "verifier.everyday_words"),
             speakers=of_background("speakers"),
             front_end=entry("front_end"),
             **settings["text_training"],

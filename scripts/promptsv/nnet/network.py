@@ -71,11 +71,11 @@ def probabilities(logs: np.ndarray) -> np.ndarray:
     return np.exp(result, out=result)
 
 
-def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
-    """Of the mean cross entropy. `labels` [steps, STRIDE] holds the state of every frame."""
+def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> tuple[Weights, Weights]:
+    """Of the mean cross entropy, and each layer's input. `labels` [steps, STRIDE] are states."""
     logits, trace = _logits(weights, x)
     error = probabilities(logits)
-    error /= len(x) * error.sum(axis=1, keepdims=True)
+    error *= 1 / (len(x) * np.einsum("ts->t", error)[:, None])
     for column in labels.T:
         error[np.arange(len(x)), column] -= 1 / (STRIDE * len(x))
 
@@ -95,4 +95,4 @@ def gradients(weights: Weights, x: np.ndarray, labels: np.ndarray) -> list[np.nd
         error[:-dilation] += before[dilation:]
         error[dilation:] += after[:-dilation]
     found.append(gradient(0, error * (trace[0][1] > 0)))
-    return found[::-1]
+    return found[::-1], [given for given, _ in trace]

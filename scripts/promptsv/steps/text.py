@@ -35,7 +35,7 @@ def train(job: Job) -> None:
         utterances, copies, hmm, lexicon, bins, job.params.hours, has_pitch
     )
     drawn = _drawn_spellings(utterances, lexicon)
-    model = fit_text_model(hmm, recordings, drawn, bins, job.params.batches, job.threads)
+    model = fit_text_model(hmm, recordings, drawn, bins, job.params.batches)
     replace(model, digits=digit_states(hmm, lexicon)).save(job.outputs["model"], hmm)
 
 

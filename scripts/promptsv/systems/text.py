@@ -10,19 +10,17 @@ from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, with_threshold
 from promptsv.systems.methods import FEATURES, Method
-from promptsv.text.evidence import aligned_trials
 from promptsv.text.model import TextModel
+from promptsv.text.trial import aligned_trials
 
 
 def text_llrs(job: ShardJob) -> Scores:
     model, hmm = TextModel.load(job.input("text_model"))
-    graph_of, (utterances, prompts) = job.graphs(hmm), job.trials.pairs
-    aligned = aligned_trials(
-        hmm, utterances, lambda u: model.posteriors(job.store[u]), lambda n: graph_of(prompts[n])
-    )
-    llrs, unscorable = np.zeros((2, len(prompts))), np.full(len(prompts), Unscorable.NOT_ALIGNED)
-    for pair, posteriors, alignment in with_progress(aligned, len(prompts), "alignments"):
-        match = model.match(hmm, posteriors, job.pronunciations[prompts[pair]], alignment)
+    tests = [(u, job.pronunciations[prompt]) for u, prompt in zip(*job.trials.pairs, strict=True)]
+    aligned = aligned_trials(hmm, tests, lambda u: model.posteriors(job.store[u]))
+    llrs, unscorable = np.zeros((2, len(tests))), np.full(len(tests), Unscorable.NOT_ALIGNED)
+    for pair, trial, path in with_progress(aligned, len(tests), "alignments"):
+        match = model.match(trial, path)
         llrs[:, pair], unscorable[pair] = (match.llr, match.replay_llr), 0
     alone, as_part = (
         with_threshold(Scores.of(own[job.trials.pair], unscorable[job.trials.pair]), job, wrong)

@@ -11,7 +11,7 @@ from promptsv.text.evidence import Evidence
 _MARGIN_SCALE = 20  # beyond this a margin counts by its logarithm: frames are far from independent
 _LEAST_MARGIN = -60
 _KINDS = [Edit.DROPPED, Edit.REPLACED, Edit.ADDED, Edit.SWAPPED]
-_HIDDEN, _ITERATIONS = 16, 150
+_HIDDEN, _ITERATIONS = 16, 80
 _LEAST_SPREAD = 0.1  # of a term that hardly varies in the background, as a whole word's length
 # A small background stays near these weights, and near no correction at all.
 _PRIOR_SLOPE, _PRIOR_OFFSET, _LEAST_SLOPE = 2.5, -3, 1
@@ -23,9 +23,8 @@ SLIP_RATE = 0.08
 
 def _terms(found: Evidence) -> np.ndarray:
     """[words, terms]: a margin for each of `_KINDS`, and then all else that is known of a word."""
-    edits = found.margins.edits.copy()
-    edits[:, Edit.ADDED] = edits[:, [Edit.ADDED, Edit.PRECEDED]].max(axis=1)
-    margins = np.hstack([edits[:, _KINDS], found.margins.lenient]).clip(_LEAST_MARGIN)
+    margins = np.maximum(found.margins[:, : Edit.CONFUSED], _LEAST_MARGIN)
+    margins[0, Edit.ADDED] = max(margins[0, Edit.ADDED], found.margins[0, Edit.PRECEDED])
     return np.hstack([np.arcsinh(margins / _MARGIN_SCALE), found.word_measures], dtype=np.float32)
 
 

@@ -6,17 +6,20 @@ pass forwards and one backwards give the exact Viterbi score of every competitor
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from promptsv.text.posteriors import ANY_SOUND, FramePosteriors
+from promptsv.text.posteriors import ANY_SOUND, FramePosteriors, running_sums
 
 _LEAST_WORD_FRAMES = 12  # of a word that is not in the prompt
-_LENIENT_SOUND = -1.5  # in the place of ANY_SOUND, for long stretches that fit a little badly
+_SOUND_COSTS = np.array([ANY_SOUND, -1.5])  # the second for long stretches that fit a little badly
 # A long text is rescored in overlapping pieces, so that the time grows only with its length.
 _PIECE_WORDS, _OVERLAP_WORDS = 20, 2
+# Scores start here, as positive floats compare as their bits do, and that is twice as fast.
+_START = 2.0**24
+
+type Substitutes = Sequence[tuple[Sequence[int], np.ndarray]]  # pdfs, and [words] where they may be
 
 
 class Edit(IntEnum):
@@ -24,32 +27,11 @@ class Edit(IntEnum):
     REPLACED = 1  # other sounds were said in its place
     ADDED = 2  # other sounds follow it
     SWAPPED = 3  # it was said after the next word
-    PRECEDED = 4  # more sounds come before it than a hesitation has; of the first word only
-    CONFUSED = 5  # another word of a small set was said in its place
-
-
-@dataclass(frozen=True, eq=False)
-class Margins:
-    """Summed log likelihoods of competitors, less the prompt's. -inf stands for no such one."""
-
-    edits: np.ndarray  # [words, edits]
-    lenient: np.ndarray  # [words, 2] of REPLACED and ADDED, where any sounds cost less
-    hesitation: float  # how much better the prompt fits after any sounds of the lead-in
-
-
-def running_sums(values: np.ndarray) -> np.ndarray:
-    """[..., frames] -> [..., frames + 1] the sum of the frames before each boundary."""
-    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
-    return sums
-
-
-def _after_sounds(scores: np.ndarray, sounds: np.ndarray) -> np.ndarray:
-    """The best at each boundary, after a word of any sounds, which have these sums."""
-    result, least = np.full_like(scores, -np.inf), _LEAST_WORD_FRAMES
-    best = np.maximum.accumulate(scores - sounds, axis=-1)
-    result[..., least:] = best[..., :-least] + sounds[least:]
-    return result
+    LENIENTLY_REPLACED = 4  # as above, where other sounds cost less
+    LENIENTLY_ADDED = 5
+    CONFUSED = 6  # another word of a small set was said in its place
+    PRECEDED = 7  # more sounds come before it than a hesitation has; of the first word only
+    HESITATION = 8  # no competitor: what the prompt gains by any sounds in the lead-in
 
 
 def _after_word(scores: np.ndarray, word: np.ndarray, pause: np.ndarray) -> np.ndarray:
@@ -57,91 +39,76 @@ def _after_word(scores: np.ndarray, word: np.ndarray, pause: np.ndarray) -> np.n
 
     Less a state's own sums, staying in it costs nothing, so its best is a running maximum.
     """
-    result, width = np.full_like(scores, -np.inf), len(pause) - len(word)
+    result, width = np.full(scores.shape, -np.inf), len(pause) - len(word)
     if width > 0:
-        best = scores[..., :width] - word[0, :width]
-        for passed, step in enumerate(word - np.vstack([word[1:], pause]), 1):
-            np.fmax.accumulate(best, axis=-1, out=best)
+        bits = (best := scores[:, :width] - word[0, :width]).view(np.int64)
+        for passed, step in enumerate(word - np.concatenate([word[1:], pause[None]]), 1):
+            np.fmax.accumulate(bits, 1, None, bits)
             best += step[passed : passed + width]
-        result[..., -width:] = np.fmax.accumulate(best, axis=-1) + pause[-width:]
+        result[:, -width:] = np.fmax.accumulate(bits, 1).view(float) + pause[-width:]
     return result
 
 
 def _sweep(start: np.ndarray, words: Sequence[np.ndarray], pause: np.ndarray) -> np.ndarray:
-    """[words + 1, 2, frames + 1] the best score of the first n words up to each boundary.
+    """[2, words + 1, frames + 1] the best score of the first n words up to each boundary.
 
-    Its second row is that of the same words without the last but one.
+    The second half is that of the same words without the last but one.
     """
-    found = [np.stack([start, np.full_like(start, -np.inf)])]
-    scores = found[0]
-    for word in words:
-        found.append(_after_word(scores, word, pause))
-        scores = np.stack([found[-1][0], found[-2][0]])
-    return np.array(found)
+    found = np.full((2, len(words) + 1, len(start)), -np.inf)
+    found[0, 0] = start - start[0] + _START
+    for n, word in enumerate(words):
+        before = found[0, n::-1][:2]
+        found[: len(before), n + 1] = _after_word(before, word, pause)
+    return found
 
 
 def _piece_margins(
-    words: Sequence[np.ndarray],
-    substitutes: Sequence[tuple[np.ndarray, np.ndarray]],
-    silence: np.ndarray,
-    speech: np.ndarray,
-    lead_in: int,
-) -> Margins:
-    """From log likelihoods: [states, frames] for each word, and [frames] for the last two."""
-    pause = running_sums(silence)
-    hesitant = running_sums(np.append(np.maximum(silence, ANY_SOUND)[:lead_in], silence[lead_in:]))
-    forwards = _sweep(hesitant, [running_sums(word) for word in words], pause)
-    mirrored, last = (
-        [running_sums(word[::-1, ::-1]) for word in words[::-1]],
-        running_sums(silence[::-1]),
-    )
-    backwards = _sweep(last, mirrored, last)[::-1, :, ::-1]
-    before, after = forwards[:, 0], backwards[:, 0]
-    with_other_word, leniently = (
-        _after_sounds(before, running_sums(speech + cost)) for cost in (ANY_SOUND, _LENIENT_SOUND)
-    )
+    posteriors: FramePosteriors, span: range, states: Sequence[np.ndarray], others: Substitutes
+) -> np.ndarray:
+    """Of the words that lie in this span of frames."""
 
-    def replaced_and_added(ends: np.ndarray) -> np.ndarray:
-        return np.column_stack([(own + after[1:]).max(axis=1) for own in (ends[:-1], ends[1:])])
+    def sums(pdfs: Sequence[int] | np.ndarray) -> np.ndarray:
+        return running_sums(posteriors.log_likelihoods.T[pdfs].take(steps, axis=1))
 
-    scores = np.full((len(words), len(Edit)), -np.inf)
-    scores[:, Edit.DROPPED] = (before[:-1] + after[1:]).max(axis=1)
-    scores[:, [Edit.REPLACED, Edit.ADDED]] = replaced_and_added(with_other_word)
-    scores[:-1, Edit.SWAPPED] = (forwards[2:, 1] + backwards[:-2, 1]).max(axis=1)
-    scores[0, Edit.PRECEDED] = (with_other_word[0] + after[0])[lead_in:].max()
-    for word, places in substitutes:
-        fit = (_after_word(before[:-1], running_sums(word), pause) + after[1:]).max(axis=1)
-        scores[places, Edit.CONFUSED] = np.maximum(scores[:, Edit.CONFUSED], fit)[places]
-    own = before[-1, -1]
-    return Margins(scores - own, replaced_and_added(leniently) - own, float(own - after[0, 0]))
+    steps, least = posteriors.steps[span.start : span.stop], _LEAST_WORD_FRAMES
+    pause, hesitant, speech = posteriors.filler_sums[:, span.start : span.stop + 1]
+    words = list(map(sums, states))
+    before, skipping = _sweep(pause if span.start else hesitant, words, pause)
+    mirrored = [-word[::-1, ::-1] for word in words[::-1]]
+    after, skipped = _sweep(-pause[::-1], mirrored, -pause[::-1])[:, ::-1, ::-1] - _START
+    sounds = speech + _SOUND_COSTS[:, None, None] * np.arange(len(speech))
+    other = np.full((len(sounds), *before.shape), -np.inf)  # the best after a word of any sounds
+    other[..., least:] = np.fmax.accumulate(before - sounds, -1)[..., :-least] + sounds[..., least:]
+
+    scores = np.full((len(Edit), len(words)), -np.inf)
+    scores[Edit.DROPPED] = (before[:-1] + after[1:]).max(axis=-1)
+    scores[[Edit.REPLACED, Edit.LENIENTLY_REPLACED]] = (other[:, :-1] + after[1:]).max(axis=-1)
+    scores[[Edit.ADDED, Edit.LENIENTLY_ADDED]] = (other[:, 1:] + after[1:]).max(axis=-1)
+    scores[Edit.SWAPPED, :-1] = (skipping[2:] + skipped[:-2]).max(axis=-1)
+    scores[Edit.PRECEDED, 0] = (other[0, 0] + after[0])[min(posteriors.lead_in, len(span)) :].max()
+    for pdfs, places in others:
+        fit = (_after_word(before[:-1], sums(pdfs), pause) + after[1:]).max(axis=-1)
+        np.maximum(scores[Edit.CONFUSED], fit, out=scores[Edit.CONFUSED], where=places)
+    scores -= before[-1, -1]
+    scores[Edit.HESITATION, 0] = before[-1, -1] - _START - after[0, 0]
+    return scores.T
 
 
 def margins(
     posteriors: FramePosteriors,
     states: Sequence[np.ndarray],
-    word_frames: np.ndarray,
-    substitutes: Sequence[tuple[np.ndarray, np.ndarray]] = (),
-) -> Margins:
-    """`states` holds each word's pdfs, and `word_frames` [words, 2] where Kaldi put it.
+    frames: np.ndarray,
+    others: Substitutes,
+) -> np.ndarray:
+    """[words, edits] each competitor's log likelihood less the prompt's, or -inf if there is none.
 
-    A substitute is another word's pdfs, and [words] whose place it may take.
+    `states` holds each word's pdfs, and `frames` [words, 2] where Kaldi put it.
     """
-    silence, speech = posteriors.silence_and_best_speech
-    starts, ends = [0, *word_frames[:, 1]], [*word_frames[:, 0], posteriors.frames]
-    edits, lenient, hesitations = [], [], []
+    starts, ends, pieces = [0, *frames[:, 1]], [*frames[:, 0], len(posteriors.times)], []
     for first in range(0, len(states), _PIECE_WORDS):
         low = max(first - _OVERLAP_WORDS, 0)
         high = min(first + _PIECE_WORDS + _OVERLAP_WORDS, len(states))
-        frames = slice(starts[low], ends[high])
-        rows = posteriors.log_likelihoods[frames]
-        found = _piece_margins(
-            [rows[:, pdfs].T.astype(np.float64) for pdfs in states[low:high]],
-            [(rows[:, pdfs].T.astype(np.float64), may[low:high]) for pdfs, may in substitutes],
-            silence[frames],
-            speech[frames],
-            0 if first else min(posteriors.lead_in, len(rows)),
-        )
-        edits.append(found.edits[first - low :][:_PIECE_WORDS])
-        lenient.append(found.lenient[first - low :][:_PIECE_WORDS])
-        hesitations.append(found.hesitation)
-    return Margins(np.concatenate(edits), np.concatenate(lenient), hesitations[0])
+        own = [(pdfs, places[low:high]) for pdfs, places in others]
+        found = _piece_margins(posteriors, range(starts[low], ends[high]), states[low:high], own)
+        pieces.append(found[first - low :][:_PIECE_WORDS])
+    return np.concatenate(pieces)

@@ -11,6 +11,8 @@ from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE_STATES, Pronunciations
 from kaldi_local.search import align
 from promptsv.lexicon.lexicon import Lexicon, pronounce
+from promptsv.text.competitors import Substitutes
+from promptsv.text.trial import spoken_states
 
 _UNLIKELY = -100
 
@@ -23,11 +25,6 @@ class Digit:
     pdfs: list[int]
 
     STORED_AS = ("phones", "pdfs")
-
-
-def spoken_states(hmm: Hmm, alignment: np.ndarray) -> np.ndarray:
-    """The pdf of each speech state that an alignment passes. A state's step has an even id."""
-    return hmm.pdf_of[alignment[hmm.is_voiced[alignment] & (alignment % 2 == 0)]]
 
 
 def digit_states(hmm: Hmm, lexicon: Lexicon) -> list[Digit]:
@@ -50,11 +47,9 @@ def digit_states(hmm: Hmm, lexicon: Lexicon) -> list[Digit]:
     ]
 
 
-def other_digits(
-    digits: Sequence[Digit], prompt: Pronunciations
-) -> list[tuple[np.ndarray, np.ndarray]]:
+def other_digits(digits: Sequence[Digit], prompt: Pronunciations) -> Substitutes:
     """For a prompt of digits: each digit's pdfs, and [words] where the prompt has another."""
-    same = np.array([[digit.phones in map(list, word) for word in prompt] for digit in digits])
-    if not digits or not same.any(axis=0).all():
+    ways = [list(map(list, word)) for word in prompt]
+    if not all(any(digit.phones in own for digit in digits) for own in ways):
         return []
-    return [(np.array(digit.pdfs), ~own) for digit, own in zip(digits, same, strict=True)]
+    return [(digit.pdfs, np.array([digit.phones not in own for own in ways])) for digit in digits]

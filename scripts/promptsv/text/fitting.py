@@ -1,8 +1,8 @@
 """Train the `text` system, and calibrate it on speakers that the classifier has not heard yet."""
 
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from math import log1p
 
 import numpy as np
 
@@ -11,25 +11,18 @@ from promptsv.errors import PromptsvError
 from promptsv.learning.calibration import Calibration, NontargetSummary
 from promptsv.nnet.training import BATCH_FRAMES, Design, Labelled, train_network
 from promptsv.text.competitor_odds import CompetitorOdds
-from promptsv.text.competitors import Edit
 from promptsv.text.evidence import Evidence
-from promptsv.text.held_out import Kind, Transcribed, measured_trials
-from promptsv.text.model import (
-    HESITANT_LLR,
-    LEAST_SWAP_MARGIN,
-    LIST_PRIOR,
-    SENTENCE_PRIOR,
-    TextCalibration,
-    TextModel,
-    all_measures,
-)
+from promptsv.text.held_out import KINDS, SWAPPED_SHARE, Transcribed, measured_trials
+from promptsv.text.model import HESITANT_LLR, SENTENCE_PRIOR, TextCalibration, TextModel
 from promptsv.text.posteriors import Classifier
 
 _FOLDS = 4
 _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers have been
-_HELD_OUT_TESTS = 1400
-_EPOCHS, _LEAST_BATCHES, _BATCHES_FOR_THE_WIDTH = 8, 60, 1700
-_NARROWEST, _WIDTH, _WIDEST, _DEPTHS = 96, 128, 512, (4, 6)
+_HELD_OUT_TESTS = 1050
+_EPOCHS, _LEAST_BATCHES, _BATCHES_FOR_THE_WIDTH = 8, 120, 1500
+_NARROWEST, _WIDTH, _WIDEST, _DEPTHS = 80, 112, 512, (4, 6)
+_SEGMENTS_A_STATE = 1.7  # Fewer cost accuracy.
+_LIST_PRIOR = 1 / 3  # In a list a near miss is the usual way to be wrong, and no word is swallowed.
 _TEMPI = (-0.35, 0.2)  # A prompt's words are said more slowly than a book's.
 _HELD_OUT_SHARE = 0.75  # of the batches, which come before the held-out speakers join in
 # Where other prompts are easy to reject, the threshold for them would let near misses in.
@@ -43,9 +36,8 @@ def _design(speech: Sequence[Labelled], most_batches: int) -> Design:
     batches = min(max(_EPOCHS * frames / BATCH_FRAMES, _LEAST_BATCHES), most_batches)
     # For the time that it takes, a narrow network that trains for longer learns more.
     width = _WIDTH * (batches / _BATCHES_FOR_THE_WIDTH) ** 0.5
-    width = 32 * round(np.clip(width, _NARROWEST, _WIDEST) / 32)
-    depth, merged = int(np.clip(width // 32, *_DEPTHS)), max(1, width // _WIDTH)
-    return Design(width, depth, round(batches), 4, _TEMPI, disturbed=True, merged=merged)
+    width = 16 * round(np.clip(width, _NARROWEST, _WIDEST) / 16)
+    return Design(width, int(np.clip(width // 32, *_DEPTHS)), round(batches), 4, _TEMPI, True)
 
 
 def _classifier(
@@ -55,7 +47,8 @@ def _classifier(
     counts = np.bincount(np.concatenate([each.pdfs for each in speech]), minlength=states) + 1
     design = replace(design, batches=round(share * design.batches))
     weights = train_network(speech, states, design, start.weights if start else None)
-    return Classifier(list(weights), np.log(counts / counts.sum(), dtype=np.float32))
+    log_priors = np.log(counts / counts.sum(), dtype=np.float32)
+    return Classifier(list(weights), log_priors, _SEGMENTS_A_STATE)
 
 
 def _falling_calibration(right: np.ndarray, wrong: np.ndarray, speakers: int) -> Calibration:
@@ -69,9 +62,9 @@ def _falling_calibration(right: np.ndarray, wrong: np.ndarray, speakers: int) ->
 
 
 def calibrated_model(
-    classifier: Classifier, trials: Sequence[tuple[Kind, Evidence]], speakers: int, mel_bins: int
+    classifier: Classifier, trials: Sequence[tuple[str, Evidence]], speakers: int, mel_bins: int
 ) -> TextModel:
-    right, different, near_miss = ([e for k, e in trials if k == kind] for kind in Kind)
+    right, different, near_miss = ([e for k, e in trials if k == kind] for kind in KINDS)
     # Every background recording may say the same, or only one word.
     different, near_miss = different or near_miss, near_miss or different
     if not right or not different:
@@ -80,22 +73,20 @@ def calibrated_model(
             "Add recordings of other words, or check background/text."
         )
     competitors = CompetitorOdds.fit(right, near_miss)
-    own, *others = (
-        np.array([all_measures(found, competitors) for found in kind])
-        for kind in (right, different, near_miss)
-    )
-    calibration = TextCalibration(*(_falling_calibration(own, m, speakers) for m in others))
+    kinds = right, different, near_miss
+    own, *others = (np.array([[*e.measures, competitors(e)] for e in kind]) for kind in kinds)
+    far, near = (_falling_calibration(own, wrong, speakers) for wrong in others)
+    # A prior is that of one wrong word. Swaps come on top of it.
+    calibration = TextCalibration(far, replace(near, offset=near.offset - log1p(SWAPPED_SHARE)))
 
     def llrs(kind: Sequence[Evidence], measures: np.ndarray) -> np.ndarray:
-        is_list = [found.is_list for found in kind]
-        return calibration(measures, np.where(is_list, LIST_PRIOR, SENTENCE_PRIOR))
+        priors = [_LIST_PRIOR if found.is_list else SENTENCE_PRIOR for found in kind]
+        return calibration(measures, np.array(priors))
 
     floor = float(np.quantile(llrs(right, own), _SPARE_REJECTS).clip(0, _HIGHEST_FLOOR))
     wrong_prompts = replace(NontargetSummary.of(llrs(different, others[0]), speakers), floor=floor)
-    swaps = [max(found.margins.edits[:, Edit.SWAPPED].max(), LEAST_SWAP_MARGIN) for found in right]
-    model = TextModel(mel_bins, classifier, calibration, wrong_prompts, competitors)
-    swap_margin = float(np.quantile(swaps, 1 - _SPARE_REJECTS))
-    return replace(model, list_prior=LIST_PRIOR, swap_margin=swap_margin)
+    parts = mel_bins, classifier, calibration, wrong_prompts, competitors
+    return TextModel(*parts, list_prior=_LIST_PRIOR, swap_margin=None)
 
 
 def fit_text_model(
@@ -104,7 +95,6 @@ def fit_text_model(
     drawn_words: Collection[str],
     mel_bins: int,
     most_batches: int,
-    threads: int,
 ) -> TextModel:
     """The classifier learns from everyone once its trials are measured, which only improves it."""
     speakers = sorted({recording.speech.speaker for recording in recordings})
@@ -118,17 +108,12 @@ def fit_text_model(
     speech = [recording.speech for recording in recordings]
     design = _design(speech, most_batches)
 
-    def without(fold: set[str]) -> Classifier:
+    trials: list[tuple[str, Evidence]] = []
+    for fold in folds:
         rest = [each for each in speech if each.speaker not in fold]
-        return _classifier(hmm, rest, design, _HELD_OUT_SHARE, None)
-
-    def held_out(fold: set[str], classifier: Classifier) -> list[tuple[Kind, Evidence]]:
-        own = [r for r in recordings if r.speech.speaker in fold]
-        return measured_trials(hmm, classifier, own, _HELD_OUT_TESTS // len(folds), drawn_words)
-
-    with ThreadPoolExecutor(threads) as pool:
-        drafts = list(pool.map(without, folds))
-        final = pool.submit(_classifier, hmm, speech, design, 1 - _HELD_OUT_SHARE, drafts[0])
-        trials = [trial for fold in pool.map(held_out, folds, drafts) for trial in fold]
-    model = calibrated_model(final.result(), trials, sum(map(len, folds)), mel_bins)
+        draft = _classifier(hmm, rest, design, _HELD_OUT_SHARE, None)
+        own = [recording for recording in recordings if recording.speech.speaker in fold]
+        trials += measured_trials(hmm, draft, own, _HELD_OUT_TESTS // len(folds), drawn_words)
+    final = _classifier(hmm, speech, design, 1 - _HELD_OUT_SHARE, draft)
+    model = calibrated_model(final, trials, sum(map(len, folds)), mel_bins)
     return replace(model, drawn_words=sorted(drawn_words))

@@ -2,27 +2,22 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 from numpy.random import Generator
 
-from kaldi_local.graphs import compile_prompts
 from kaldi_local.model import Hmm
-from kaldi_local.phones import Pronunciations, WordPronunciations
+from kaldi_local.phones import Pronunciations
 from promptsv.nnet.training import Labelled
-from promptsv.text.evidence import Evidence, aligned_trials, evidence, segmentation
+from promptsv.text.evidence import Evidence, evidence
 from promptsv.text.posteriors import Classifier, FramePosteriors
+from promptsv.text.trial import aligned_trials, segmentation
 
+KINDS = ("right", "different", "near miss")
 _PROMPT_WORDS = (4, 12)
+SWAPPED_SHARE = 0.5  # of the tests, which also get a prompt with two neighbours swapped
 _EXCERPTS_TRIED = 6
 _LONG_WORD = 4  # phones
-
-
-class Kind(IntEnum):
-    RIGHT = 0
-    DIFFERENT = 1
-    NEAR_MISS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +27,9 @@ class Transcribed:
     alignment: np.ndarray
 
 
-def _excerpt(hmm: Hmm, recording: Transcribed, rng: Generator) -> tuple[slice, Pronunciations]:
+def _excerpt(
+    hmm: Hmm, recording: Transcribed, spectrum: np.ndarray, rng: Generator
+) -> tuple[np.ndarray, Pronunciations]:
     """As many words as a prompt has, cut out in the middle of the widest pauses that are found."""
     spans = segmentation(hmm, recording.pronunciations, recording.alignment).word_frames
     cuts = [0, *((spans[:-1, 1] + spans[1:, 0]) // 2), len(recording.alignment)]
@@ -43,7 +40,8 @@ def _excerpt(hmm: Hmm, recording: Transcribed, rng: Generator) -> tuple[slice, P
         firsts = rng.integers(len(spans) - counts + 1)
         best = np.minimum(pauses[firsts], pauses[firsts + counts]).argmax()
         first, count = firsts[best], counts[best]
-    return slice(cuts[first], cuts[first + count]), recording.pronunciations[first : first + count]
+    last = first + count
+    return spectrum[cuts[first] : cuts[last]], list(recording.pronunciations[first:last])
 
 
 def _audible(words: Pronunciations, rng: Generator) -> int:
@@ -52,18 +50,11 @@ def _audible(words: Pronunciations, rng: Generator) -> int:
     return int(rng.choice(len(words), p=chances / chances.sum()))
 
 
-def _near_miss(
-    pronunciations: Pronunciations, word: WordPronunciations, rng: Generator
-) -> Pronunciations:
-    """One word replaced, added, dropped or moved."""
-    words, place, edit = list(pronunciations), _audible(pronunciations, rng), rng.integers(4)
-    if edit < 2:
-        words[place : place + edit] = [word]
-    else:
-        moved = words.pop(place)
-        if edit == 2:
-            words.insert(rng.integers(len(words) + 1), moved)
-    return words
+def _near_miss(said: Pronunciations, other: Pronunciations, rng: Generator) -> Pronunciations:
+    """One word is dropped, or one of the `other` prompt's is added or takes its place."""
+    place, word = _audible(said, rng), other[_audible(other, rng)]
+    dropped, added = [(1, []), (0, [word]), (1, [word])][rng.integers(3)]
+    return [*said[:place], *added, *said[place + dropped :]]
 
 
 def _other_tones(words: Pronunciations, tonal: Sequence[str], rng: Generator) -> Pronunciations:
@@ -78,27 +69,17 @@ def _other_tones(words: Pronunciations, tonal: Sequence[str], rng: Generator) ->
 
 
 def _prompts(
-    said: Pronunciations,
-    others: Sequence[Pronunciations],
-    tonal: Sequence[str],
-    rounds: int,
-    rng: Generator,
-) -> Iterator[tuple[Kind, Pronunciations]]:
-    def other() -> Pronunciations:
-        """Of a few drawn, the one closest in length: length alone should not give it away."""
-        drawn = (others[n] for n in rng.integers(len(others), size=4))
-        return min(drawn, key=lambda pronunciations: abs(len(pronunciations) - len(said)))
-
-    def near_miss() -> Pronunciations:
-        words = other()
-        return _near_miss(said, words[_audible(words, rng)], rng)
-
-    yield Kind.RIGHT, said
-    for _ in range(rounds):
-        wrong = [(Kind.DIFFERENT, other()), (Kind.NEAR_MISS, near_miss())]
-        if tonal:
-            wrong.append((Kind.NEAR_MISS, _other_tones(said, tonal, rng)))
-        yield from ((kind, words) for kind, words in wrong if words and list(words) != list(said))
+    said: Pronunciations, others: Sequence[Pronunciations], tonal: Sequence[str], rng: Generator
+) -> Iterator[tuple[str, Pronunciations]]:
+    # Of a few drawn, the one closest in length: length alone should not give it away.
+    drawn = (others[n] for n in rng.integers(len(others), size=4))
+    yield "different", (other := min(drawn, key=lambda words: abs(len(words) - len(said))))
+    yield "near miss", _near_miss(said, other, rng)
+    if len(said) > 1 and rng.random() < SWAPPED_SHARE:
+        n = int(rng.integers(len(said) - 1))
+        yield "near miss", [*said[:n], said[n + 1], said[n], *said[n + 2 :]]
+    if tonal:
+        yield "near miss", _other_tones(said, tonal, rng)
 
 
 def measured_trials(
@@ -107,33 +88,29 @@ def measured_trials(
     recordings: Sequence[Transcribed],
     tests: int,
     drawn_words: Container[str],
-) -> list[tuple[Kind, Evidence]]:
-    """The evidence of up to `tests` excerpts, clean or degraded, each under several prompts.
-
-    A long recording gives several. Where there are too few, each gets twice the wrong prompts.
-    """
+) -> Iterator[tuple[str, Evidence]]:
+    """The evidence of up to `tests` excerpts, clean or degraded, under prompts of each of KINDS."""
     rng = np.random.default_rng(0)
     copies = [
         (recording, spectrum)
         for recording in recordings
         for spectrum in recording.speech.spectra
+        # A long recording gives several excerpts.
         for _ in range(max(1, round(len(recording.pronunciations) / np.mean(_PROMPT_WORDS))))
     ]
-    chosen = [copies[n] for n in rng.permutation(len(copies))[:tests]]
-    excerpts = [_excerpt(hmm, recording, rng) for recording, _ in chosen]
-    said = [pronunciations for _, pronunciations in excerpts]
-    rounds = 1 + (len(said) < tests * 2 / 3)
+    chosen = (copies[n] for n in rng.permutation(len(copies))[:tests])
+    spectra, said = zip(*(_excerpt(hmm, own, copy, rng) for own, copy in chosen), strict=True)
     heard = hmm.phones_in(recording.alignment for recording in recordings)
     tonal = sorted(phone for phone in heard if phone[-1].isdigit() and classifier.has_pitch)
-    trials = ((n, *p) for n, s in enumerate(said) for p in _prompts(s, said, tonal, rounds, rng))
-    numbers, kinds, prompts = zip(*trials, strict=True)
-    graphs = list(compile_prompts(hmm, prompts))
+    kinds, trials = [], []
+    for n, own in enumerate(said):
+        wrong = [(k, w) for k, w in _prompts(own, said, tonal, rng) if w and w != own]
+        for kind, words in [("right", own), *wrong]:
+            kinds.append(kind)
+            trials.append((n, words))
 
-    def posteriors_of(n: int) -> FramePosteriors:
-        spectrum = chosen[n][1][excerpts[n][0]].astype(np.float32)
-        return classifier.posteriors(spectrum).with_lenient_start()
+    def hear(n: int) -> FramePosteriors:
+        return classifier.posteriors(spectra[n].astype(np.float32)).with_lenient_start()
 
-    return [
-        (kinds[n], evidence(hmm, posteriors, prompts[n], path, drawn_words=drawn_words))
-        for n, posteriors, path in aligned_trials(hmm, numbers, posteriors_of, graphs.__getitem__)
-    ]
+    for n, trial, path in aligned_trials(hmm, trials, hear):
+        yield kinds[n], evidence(trial, path, drawn_words=drawn_words)

@@ -10,26 +10,24 @@ from typing import Self
 import numpy as np
 
 from kaldi_local.model import Hmm
-from kaldi_local.phones import Pronunciations
 from promptsv.learning import model_files
 from promptsv.learning.calibration import Calibration, NontargetSummary, against_any
 from promptsv.nnet.bands import log_spectrum
 from promptsv.text.competitor_odds import SLIP_RATE, CompetitorOdds
 from promptsv.text.competitors import Edit
 from promptsv.text.digits import Digit
-from promptsv.text.evidence import ALIGN_BEAM, Evidence, evidence
+from promptsv.text.evidence import Evidence, evidence
 from promptsv.text.posteriors import Classifier, FramePosteriors
 from promptsv.text.spectrum import speech_spectrum
+from promptsv.text.trial import ALIGN_BEAM, Trial
 
-# Of the wrong answers, those that are one word away. A replay seldom comes that close to a fresh
-# sentence. With a list of words it is the usual way to be wrong, and no word is swallowed.
-SENTENCE_PRIOR, LIST_PRIOR = 0.05, 1 / 3
+SENTENCE_PRIOR = 0.05  # of a near miss among the wrong answers: a replay seldom comes that close
 # A sound before the prompt may be an "um" or one word too many. It lowers the LLR to this at most.
 HESITANT_LLR = 2.0
 _HEARD_HESITATION = 15  # its margin
 # A competitor of known words that wins by this margin brings the LLR to zero, however well the
 # rest fits. Each further `_MARGIN_A_NAT` takes one more off, down to just below any threshold.
-LEAST_SWAP_MARGIN, _CONFUSED_MARGIN = 15, 40
+_SWAP_MARGIN, _CONFUSED_MARGIN = 15, 40
 _MARGIN_A_NAT, _REFUTED_LLR = 3, -0.5
 # Format 1 has no odds for competitors. A swap that fits better by this margin is a wrong prompt,
 _FORMAT_1_SWAP_MARGIN = 10
@@ -60,10 +58,6 @@ class TextMatch:
     word_scores: np.ndarray  # [words] goodness of pronunciation, from 0 down
 
 
-def all_measures(found: Evidence, competitors: CompetitorOdds | None) -> np.ndarray:
-    return np.append(found.measures, competitors(found)) if competitors else found.measures
-
-
 def with_slips(llr: float, different: float, prior: float) -> float:
     """The LLR once `SLIP_RATE` of the right person's answers are near misses too.
 
@@ -89,7 +83,7 @@ class TextModel:
     digits: list[Digit] = field(default_factory=list)
     drawn_words: list[str] = field(default_factory=list)  # the `spelling` of a login's words
     list_prior: float = SENTENCE_PRIOR  # Formats 1 and 2 took a list for a sentence.
-    swap_margin: float = LEAST_SWAP_MARGIN
+    swap_margin: float | None = _SWAP_MARGIN  # None where `competitors` has learnt from swaps
 
     STORED_AS = (
         *("mel_bins", "classifier", "calibration", "wrong_prompts", "rivals", "digits"),
@@ -111,29 +105,29 @@ class TextModel:
         spectrum = speech_spectrum(static, self.mel_bins, self.classifier.has_pitch)
         return self.classifier.posteriors(spectrum).with_lenient_start()
 
-    def _prior(self, found: Evidence) -> float:
-        return self.list_prior if found.is_list else SENTENCE_PRIOR
+    def llrs(self, found: Evidence) -> tuple[float, float]:
+        """That the prompt was said, against that anything else was; and the same `with_slips`."""
+        measures = np.array(
+            [*found.measures, *([self.competitors(found)] if self.competitors else [])]
+        )
+        prior = self.list_prior if found.is_list else SENTENCE_PRIOR
+        llr = min(float(self.calibration(measures, prior)), self._limit(found.margins.max(axis=0)))
+        return llr, with_slips(llr, float(self.calibration.different(measures)), prior)
 
-    def llr(self, found: Evidence) -> float:
-        """That the prompt was said, against that anything else was."""
-        llr = float(self.calibration(all_measures(found, self.competitors), self._prior(found)))
-        widest = found.margins.edits.max(axis=0)
+    def _limit(self, widest: np.ndarray) -> float:
+        """On the LLR, by the widest margin of each kind that the calibration has not met."""
         if self.competitors is None:
-            if widest[Edit.SWAPPED] > _FORMAT_1_SWAP_MARGIN:
-                return min(llr, self.wrong_prompts.threshold(_FORMAT_1_SWAP_RATE).llr)
-            return llr
-        spare = min([self.swap_margin, _CONFUSED_MARGIN] - widest[[Edit.SWAPPED, Edit.CONFUSED]])
-        llr = min(llr, max(float(spare) / _MARGIN_A_NAT, _REFUTED_LLR))
-        return min(llr, HESITANT_LLR) if found.margins.hesitation > _HEARD_HESITATION else llr
+            is_swap = widest[Edit.SWAPPED] > _FORMAT_1_SWAP_MARGIN
+            return self.wrong_prompts.threshold(_FORMAT_1_SWAP_RATE).llr if is_swap else math.inf
+        bounds = self.swap_margin or math.inf, _CONFUSED_MARGIN
+        spare = min(bounds - widest[[Edit.SWAPPED, Edit.CONFUSED]])
+        limit = max(float(spare) / _MARGIN_A_NAT, _REFUTED_LLR)
+        return min(limit, HESITANT_LLR) if widest[Edit.HESITATION] > _HEARD_HESITATION else limit
 
-    def match(
-        self, hmm: Hmm, posteriors: FramePosteriors, prompt: Pronunciations, alignment: np.ndarray
-    ) -> TextMatch:
-        found = evidence(hmm, posteriors, prompt, alignment, self.digits, self.drawn_words)
-        different = float(self.calibration.different(all_measures(found, self.competitors)))
-        replay_llr = with_slips(llr := self.llr(found), different, self._prior(found))
-        frames = posteriors.times[found.word_frames - [0, 1]] + [0, 1]
-        return TextMatch(llr, replay_llr, frames, found.word_gops)
+    def match(self, trial: Trial, path: np.ndarray) -> TextMatch:
+        found = evidence(trial, path, self.digits, self.drawn_words)
+        frames = trial.posteriors.times[found.word_frames - [0, 1]] + [0, 1]
+        return TextMatch(*self.llrs(found), frames, found.word_gops)
 
     def save(self, folder: Path, hmm: Hmm) -> None:
         model_files.save(self, folder)

@@ -22,7 +22,7 @@ def test_gradients_equal_finite_differences():
         ]
         return -np.take_along_axis(forward(changed, x), labels, axis=1).mean(dtype=float)
 
-    for layer, gradient in enumerate(gradients(weights, x, labels)):
+    for layer, gradient in enumerate(gradients(weights, x, labels)[0]):
         step = 1e-3 * gradient / np.linalg.norm(gradient)
         slope = (loss(layer, step) - loss(layer, -step)) / 2e-3
         assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.02)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from promptsv.text.competitor_odds import CompetitorOdds
-from promptsv.text.competitors import Edit, Margins
+from promptsv.text.competitors import Edit
 from promptsv.text.evidence import Evidence
 
 
@@ -11,8 +11,9 @@ def trial(rng, edit=None):
     edits[0, Edit.DROPPED] = rng.normal(20, 10)
     if edit is not None:
         edits[rng.integers(5), edit] = rng.normal(120 if edit is Edit.DROPPED else 10, 5)
-    margins = Margins(edits, edits[:, [Edit.REPLACED, Edit.ADDED]] + 20, 0)
-    return Evidence(np.zeros(5), np.zeros((5, 2)), np.ones(5), rng.normal(size=(5, 2)), margins)
+    lenient = [Edit.LENIENTLY_REPLACED, Edit.LENIENTLY_ADDED]
+    edits[:, lenient] = edits[:, [Edit.REPLACED, Edit.ADDED]] + 20
+    return Evidence(np.zeros(5), np.zeros((5, 2)), np.ones(5), rng.normal(size=(5, 2)), edits)
 
 
 def test_each_kind_of_edit_learns_the_margin_that_gives_it_away():
@@ -28,7 +29,7 @@ def test_a_margin_counts_for_less_where_right_answers_have_it_too():
 
     def spoken(accent, margin):
         found = trial(rng)
-        found.word_measures[:, 0], found.margins.edits[2, Edit.REPLACED] = accent, margin
+        found.word_measures[:, 0], found.margins[2, Edit.REPLACED] = accent, margin
         return found
 
     right = [spoken(accent, 40 * accent - 20) for accent in [0, 1] * 400]

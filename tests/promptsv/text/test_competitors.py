@@ -7,14 +7,15 @@ from kaldi_local.phones import SILENCE_STATES
 from promptsv.nnet.network import STRIDE
 from promptsv.text import competitors
 from promptsv.text.competitors import Edit, margins
-from promptsv.text.posteriors import ANY_SOUND, FramePosteriors
+from promptsv.text.posteriors import ANY_SOUND, Classifier, FramePosteriors
 
 PDFS = 12
 
 
 def posteriors_of(logits, lead_in=0):
     log_posteriors = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-    return FramePosteriors(log_posteriors, np.zeros(PDFS), np.arange(STRIDE * len(logits)), lead_in)
+    times = np.arange(STRIDE * len(logits))
+    return FramePosteriors(Classifier([], np.zeros(PDFS)), log_posteriors, times, lead_in)
 
 
 def clearly_said(pdfs, lead_in=0):
@@ -24,7 +25,7 @@ def clearly_said(pdfs, lead_in=0):
 
 def viterbi(posteriors, words, any_sound=ANY_SOUND):
     """The textbook search, frame by frame. None is a word of any sounds."""
-    rows = posteriors.log_likelihoods
+    rows = posteriors.log_likelihoods.repeat(STRIDE, axis=0)
     silence = np.logaddexp.reduce(rows[:, :SILENCE_STATES], axis=1).clip(max=0)
     other = [rows[:, SILENCE_STATES:].max(axis=1) + any_sound] * 12
     states, pauses = [silence], [0]
@@ -48,32 +49,33 @@ def test_margins_are_those_of_a_search_of_each_competitor(seed, count, steps):
     words = [rng.integers(SILENCE_STATES, PDFS, rng.integers(1, 4)) for _ in range(count)]
     expected = np.full((count, len(Edit)), -np.inf)
     expected[0, Edit.PRECEDED] = viterbi(posteriors, [None, *words])
+    expected[0, Edit.HESITATION] = viterbi(posteriors, words)
     for n, word in enumerate(words):
         before, after = words[:n], words[n + 1 :]
         expected[n, Edit.DROPPED] = viterbi(posteriors, before + after)
         expected[n, Edit.REPLACED] = viterbi(posteriors, [*before, None, *after])
         expected[n, Edit.ADDED] = viterbi(posteriors, [*before, word, None, *after])
+        expected[n, Edit.LENIENTLY_REPLACED] = viterbi(posteriors, [*before, None, *after], -1.5)
+        expected[n, Edit.LENIENTLY_ADDED] = viterbi(posteriors, [*before, word, None, *after], -1.5)
         if after:
             expected[n, Edit.SWAPPED] = viterbi(posteriors, [*before, after[0], word, *after[1:]])
     other, may = np.array([5, 9]), rng.random(count) < 0.7
     for n in np.flatnonzero(may):
         expected[n, Edit.CONFUSED] = viterbi(posteriors, [*words[:n], other, *words[n + 1 :]])
     found = margins(posteriors, words, np.zeros((count, 2), int), [(other, may)])
-    np.testing.assert_allclose(found.edits, expected - viterbi(posteriors, words), atol=1e-6)
-    lenient = [viterbi(posteriors, [*words[:n], None, *words[1:]], -1.5) for n in (0, 1)]
-    np.testing.assert_allclose(found.lenient[0], lenient - viterbi(posteriors, words), atol=1e-6)
+    np.testing.assert_allclose(found, expected - viterbi(posteriors, words), atol=1e-6)
 
 
 def test_a_short_sound_before_the_prompt_is_a_hesitation_and_a_long_one_is_a_competitor():
     words, frames = [np.array([3, 4]), np.array([5, 6])], np.zeros((2, 2), int)
     plain, short, long = (
-        margins(clearly_said([0, *[9] * length, 3, 4, 5, 6], lead_in=24), words, frames)
+        margins(clearly_said([0, *[9] * length, 3, 4, 5, 6], lead_in=24), words, frames, [])
         for length in (0, 3, 9)
     )
-    assert plain.hesitation == pytest.approx(0)
-    assert short.hesitation > 50
-    assert short.edits.max() < 1e-6
-    assert long.edits[0, Edit.PRECEDED] > 50
+    assert plain[0, Edit.HESITATION] == pytest.approx(0)
+    assert short[0, Edit.HESITATION] > 50
+    assert short[:, [*range(Edit.LENIENTLY_REPLACED), Edit.PRECEDED]].max() < 1e-6
+    assert long[0, Edit.PRECEDED] > 50
 
 
 def test_a_long_text_in_pieces_has_the_margins_of_the_whole(monkeypatch):
@@ -81,8 +83,8 @@ def test_a_long_text_in_pieces_has_the_margins_of_the_whole(monkeypatch):
     said = [*words[:19], words[20], words[19], *words[21:]]
     posteriors = clearly_said(np.concatenate(said))
     frames = 6 * STRIDE * (np.arange(45)[:, None] + [0, 1])
-    pieces = margins(posteriors, words, frames).edits
+    pieces = margins(posteriors, words, frames, [])[:, : Edit.LENIENTLY_REPLACED]
     monkeypatch.setattr(competitors, "_PIECE_WORDS", 45)
-    whole = margins(posteriors, words, frames).edits
+    whole = margins(posteriors, words, frames, [])[:, : Edit.LENIENTLY_REPLACED]
     assert np.unravel_index(pieces.argmax(), pieces.shape) == (19, Edit.SWAPPED)
     np.testing.assert_allclose(pieces.clip(0), whole.clip(0), atol=1e-6)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from promptsv.learning.calibration import Calibration
-from promptsv.text.competitors import Edit, Margins
+from promptsv.text.competitors import Edit
 from promptsv.text.evidence import Evidence
 from promptsv.text.model import TextCalibration, TextModel
 from promptsv.verifier import ENGLISH
@@ -16,11 +16,9 @@ def test_a_doubtful_word_passes_in_a_sentence_and_since_format_3_not_in_a_list(f
     model, _ = TextModel.load(folder / "text")
     model = replace(model, calibration=TextCalibration(*(Calibration([0] * 6, n) for n in (9, -2))))
     edits = np.full((2, len(Edit)), -50.0)
-    sentence = Evidence(
-        np.zeros(5), *np.ones((2, 2)), np.ones((2, 12)), Margins(edits, edits[:, :2], 0)
-    )
-    assert model.llr(sentence) == pytest.approx(np.log(20) - 2, abs=0.01)
-    assert (model.llr(replace(sentence, is_list=True)) > 0) == passes
+    sentence = Evidence(np.zeros(5), *np.ones((2, 2)), np.ones((2, 12)), edits)
+    assert model.llrs(sentence)[0] == pytest.approx(np.log(20) - 2, abs=0.01)
+    assert (model.llrs(replace(sentence, is_list=True))[0] > 0) == passes
 
 
 def test_the_english_model_knows_the_words_that_its_prompts_are_drawn_from():

@@ -11,7 +11,7 @@ from promptsv.text.posteriors import FramePosteriors
 def test_a_tones_gop_takes_no_notice_of_the_vowel():
     """The states are those of m, a1, a4 and i1."""
     hmm = SimpleNamespace(pdf_of=np.arange(4), tone_of=np.array([-1, 1, 4, 1]))
-    posteriors = FramePosteriors(np.log([[0.2, 0.1, 0.2, 0.5]]), np.zeros(4), np.arange(3))
+    posteriors = FramePosteriors(None, np.log([[0.2, 0.1, 0.2, 0.5]]), np.arange(3))
     found = _tone_gops(hmm, posteriors, np.array([0, 1, 2]))
     assert np.exp(found) == pytest.approx([1, 0.6 / 0.8, 0.2 / 0.8], abs=2e-3)
 

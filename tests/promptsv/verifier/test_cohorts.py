@@ -54,8 +54,10 @@ def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
 
 
 def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
-    for voice in range(28, 39):
-        empty.enroll(str(voice), list(map(humming, synthetic(voice))))
+    # The hum hides half of the speech, and the rest of one recording may seem another person's.
+    with patch("promptsv.verifier.enrolling.second_voice", return_value=[]):
+        for voice in range(28, 39):
+            empty.enroll(str(voice), list(map(humming, synthetic(voice))))
     strangers = [humming(answer(voice)) for voice in range(50, 58)]
     imposters = [empty.verify(str(v), audio, PROMPT) for v in range(28, 39) for audio in strangers]
     owners = [empty.verify(str(v), humming(answer(v)), PROMPT) for v in range(28, 39)]
