@@ -1,7 +1,7 @@
 """Every figure of the docs: python -m benchmarks DATA OUT [PART...]
 
-DATA holds the folders `digits`, `sentences`, `chapters`, `mandarin` and `words`. OUT keeps the runs
-that the parts share, and must be new for those that time a whole run.
+DATA holds the folders `digits`, `sentences`, `chapters`, `mandarin`, `words` and `DSPSpeech-20`.
+OUT keeps the runs that the parts share, and must be new for those that time a whole run.
 """
 
 import argparse
@@ -20,9 +20,9 @@ from benchmarks import (
     planning,
     results,
     scale,
+    tones,
     verifier,
     verifier_decisions,
-    voice,
     whole_runs,
 )
 from benchmarks.whole_runs import HMM_SYSTEMS, settings_for
@@ -47,7 +47,7 @@ PARTS = {
     "lattice": ["mandarin"],
     "login": ["sentences"],
     "decisions": ["sentences"],
-    "voice": ["chapters"],
+    "tones": ["DSPSpeech-20"],
     "cluster": ["sentences"],
 }
 
@@ -97,9 +97,8 @@ def measure(part, dataset, out, embedding_model, baseline):
                 login.main(ENGLISH, dataset.parent, embedding_model=embedding_model)
         case "decisions":
             verifier_decisions.main(trained_verifier(), dataset)
-        case "voice":
-            for swap in (False, True):
-                voice.main(dataset, out / "voice", embedding_model, swap)
+        case "tones":
+            tones.main(dataset, dataset.with_name("mandarin"), out)
         case "cluster":
             cluster.main(dataset, out / "cluster")
 

@@ -13,7 +13,7 @@ from promptsv.data.dataset import read_data_dir
 from promptsv.data.trials import read_trials
 
 SYSTEMS = [
-    *("recommended", "supervectors", "speaker", "cosine", "text"),
+    *("recommended", "speaker", "cosine", "text"),
     *("si-alignment", "interpolated", "interpolated-paper"),
 ]
 SCHEMES = ["separate", "si-alignment", "sd-alignment", "si-alignment-silence"]
@@ -21,16 +21,25 @@ _MOST_ALIGNED_TRIALS = 65_000  # Two of the schemes align each one.
 _RETRAININGS = 2
 
 
+def read_metrics(folder, dataset):
+    return pd.read_csv(folder / "results" / dataset.name / "metrics.tsv", sep="\t")
+
+
 def _print_metrics(folder, dataset):
-    metrics = pd.read_csv(folder / "results" / dataset.name / "metrics.tsv", sep="\t")
+    metrics = read_metrics(folder, dataset)
     shown = metrics[(metrics.group == "all") & metrics.type.str.endswith(("r-correct", "t-wrong"))]
     columns = ["list", "type", "system", "eer", "eer_low", "eer_high", "min_dcf", "cllr"]
     print(shown[columns].sort_values(columns[:2]).round(3).to_string(index=False), flush=True)
 
 
 def main(dataset, folder, embedding_model):
-    plain = {"scoring": "speaker", "front_end": "fine", "embedding_model": None}
-    settings = settings_for(dataset, SYSTEMS) | {"systems": {"supervectors": plain}}
+    systems = {
+        "supervectors": {"scoring": "speaker", "front_end": "fine", "embedding_model": None},
+        "without-embedding": {"scoring": "recommended", "parts": ["supervectors", "text"]},
+    }
+    if (scores := dataset / "wav2vec2").exists():
+        systems["wav2vec2"] = {"scoring": "outside", "path": f"{scores}/{{list}}.txt"}
+    settings = settings_for(dataset, [*SYSTEMS, *systems]) | {"systems": systems}
     settings["embedding_model"] = embedding_model and str(embedding_model)
     snakemake(folder, settings)
     _print_metrics(folder, dataset)

@@ -83,7 +83,7 @@ def _print_enrolling(verifier, people, name, embedding_model):
     _print_ratios(calls, joined, embedding_model, 9)
 
 
-def main(folder, dataset, embedding_model=None, calls=10_000):
+def main(folder, dataset, embedding_model=None, calls=2000):
     """`embedding_model` is for a verifier that does not hold its own."""
     people, allowed = People(dataset, "clean"), os.sched_getaffinity(0)
     names = list(

@@ -43,7 +43,6 @@ rule train_gmm:
         summary=UBM.beside(".json").path,
     log:
         UBM.log,
-    priority: 1
     resources:
         mem_mb=request(1000, input_mb=2, most=2500),
         runtime=request(10, input_mb=0.05, most=60),

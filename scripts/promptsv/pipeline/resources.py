@@ -49,7 +49,6 @@ def training_threads(plan: Plan, most: int, cores: Callable[[], float]) -> Calla
             for system in plan.used_systems(dataset).values():
                 w = {"dataset": dataset, **system}
                 models = [plan.trained_as(w, key) for key in ("model", "decoder") if key in w]
-                models += [system["gmm"]] if "gmm" in system else []
                 models += ["speaker"] * ("speaker_model" in methods.load(system["scoring"]).needs)
                 trainings |= {(read.wildcards["background"], model) for model in models}
         return min(wanted, math.ceil(cores() / max(len(trainings), 1)))
