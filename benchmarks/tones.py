@@ -1,6 +1,7 @@
 """`text` with and without pitch, on Mandarin words that differ mostly in their tones."""
 
 import csv
+from itertools import product
 
 from benchmarks.results import read_metrics
 from harness.running import snakemake
@@ -11,7 +12,7 @@ from promptsv.data.dataset import Utterance
 # By their numbers in DSPSpeech-20. Each pair of neighbours is a minimal pair.
 WORDS = {1: "语音", 2: "语言", 4: "中国", 5: "总工", 6: "北京", 7: "背景"}
 WORDS |= {8: "上海", 9: "商行", 10: "复旦", 11: "饭店"}
-ENROLLED_TAKE, TESTED_TAKES = 1, (3, 7, 11, 15)
+TAKES = 3, 7, 11, 15
 
 
 def write_pairs(corpus, dataset):
@@ -21,15 +22,13 @@ def write_pairs(corpus, dataset):
     utterances, enrollments, rows = [], {}, [["model", "utterance", "prompt", "type", "group"]]
     for place, folder in enumerate(sorted((corpus / "speech_data").iterdir())):
         speaker, group = f"s{place}", ("odd", "even")[place % 2]
-        for number, word in WORDS.items():
-            for take in ENROLLED_TAKE, *TESTED_TAKES:
-                path = folder / f"{folder.name}-{number:02}-{take:02}.wav"
-                utterances.append(Utterance(id_ := path.stem, Clip(str(path)), speaker, word))
-                if take == ENROLLED_TAKE:
-                    enrollments.setdefault(speaker, []).append(id_)
-                else:
-                    rows.append([speaker, id_, word, "target-correct", group])
-                    rows.append([speaker, id_, partners[word], "target-wrong", group])
+        enrollments[speaker] = [speaker]  # which `text` does not use
+        utterances.append(Utterance(speaker, Clip(f"{folder}/{folder.name}-00-01.wav"), speaker))
+        for (number, word), take in product(WORDS.items(), TAKES):
+            path = folder / f"{folder.name}-{number:02}-{take:02}.wav"
+            utterances.append(Utterance(path.stem, Clip(str(path)), speaker))
+            rows.append([speaker, path.stem, word, "target-correct", group])
+            rows.append([speaker, path.stem, partners[word], "target-wrong", group])
     write_data_dir(dataset / "eval", utterances, {})
     write_enrollments(dataset, enrollments)
     with trials_path(dataset, "pairs").open("w") as file:

@@ -1,4 +1,4 @@
-"""Calibrate the subsystems' scores, from trials among held-out background speakers."""
+"""Fuse and calibrate the subsystems' scores, from trials among held-out background speakers."""
 
 import logging
 from collections.abc import Iterator
@@ -10,12 +10,13 @@ from promptsv.speaker.model import Subsystems
 from promptsv.speaker.vectors import renumbered
 
 _ENROLLED_RECORDINGS = (3, 10, 3, 10)  # at most, in each turn
-_WEIGHTS = np.array([1, 0.4])  # The UBM's supervector follows the session more than the DNN's.
+_EQUAL_WEIGHTS_SPEAKERS = 10  # The prior of equal weights counts as this many speakers.
+_UBM_TRUST = 0.6  # Its supervector follows the session more than single sessions can show.
 _NEAREST_IMPOSTERS = 1 / 4
 _SPEAKERS_A_DOUBLE = 10  # At most one in this many is taken for another's second name.
 
 type Stretches = np.recarray  # of speech: recording, speaker, is_enrolled, is_test
-type Trials = np.recarray  # score, and the speakers who were claimed and who spoke
+type Trials = np.recarray  # each subsystem's score, and the speakers who were claimed and who spoke
 
 
 def trials_of(subsystems: Subsystems, embeddings: np.ndarray, labels: Stretches) -> Trials:
@@ -32,19 +33,28 @@ def trials_of(subsystems: Subsystems, embeddings: np.ndarray, labels: Stretches)
     voices = [subsystems.enroll(embeddings[own & labels.is_enrolled]) for own in enrolled]
     scores = subsystems.score(voices, embeddings)
     voice, test = np.nonzero(~enrolled & labels.is_test)
-    claimed, fused = labels.speaker[enrolled.argmax(axis=1)], scores @ _WEIGHTS[: scores.shape[2]]
-    columns = [fused[voice, test], claimed[voice], labels.speaker[test]]
-    return np.rec.fromarrays(columns, names="score,claimed,spoke")
+    claimed, spoke = labels.speaker[enrolled.argmax(axis=1)][voice], labels.speaker[test]
+    fields = [("scores", float, scores.shape[2:]), ("claimed", int), ("spoke", int)]
+    return np.rec.fromarrays([scores[voice, test], claimed, spoke], fields)
 
 
-def calibrate(trials: Trials, subsystems: int = 1) -> tuple[Calibration, NontargetSummary]:
+def calibrate(trials: Trials) -> tuple[Calibration, NontargetSummary]:
     speakers, is_target = len(np.unique(trials.claimed)), trials.claimed == trials.spoke
-    targets, imposters = trials.score[is_target], trials[~is_target]
-    imposters = _nearest(imposters[~_of_one_person(imposters, targets, speakers)])
-    scale = Calibration.fit(targets[:, None], imposters.score[:, None], speakers)
-    llrs, pairs = scale(imposters.score[:, None]), int(_pairs(imposters).max()) + 1
-    weights = (scale.weights[0] * _WEIGHTS[:subsystems]).tolist()
-    return Calibration(weights, scale.offset), NontargetSummary.of(llrs, speakers, pairs)
+    targets, imposters = trials.scores[is_target], trials[~is_target]
+    imposters = _nearest(imposters[~_of_one_person(imposters, targets.sum(axis=1), speakers)])
+    fusion, pairs = _fusion(targets, imposters.scores, speakers), int(_pairs(imposters).max()) + 1
+    return fusion, NontargetSummary.of(fusion(imposters.scores), speakers, pairs)
+
+
+def _fusion(targets: np.ndarray, imposters: np.ndarray, speakers: int) -> Calibration:
+    """No subsystem counts against itself, and with few speakers all count more alike."""
+    spread = imposters.std(axis=0) + 1e-9
+    learnt = np.maximum(Calibration.fit(targets, imposters, speakers).weights * spread, 1e-9)
+    shares = speakers * learnt / learnt.sum() + _EQUAL_WEIGHTS_SPEAKERS / len(learnt)
+    shares[1:] *= _UBM_TRUST
+    weights = (shares / spread)[:, None]
+    scale = Calibration.fit(targets @ weights, imposters @ weights, speakers)
+    return Calibration((scale.weights[0] * weights[:, 0]).tolist(), scale.offset)
 
 
 def _pairs(trials: Trials) -> np.ndarray:
@@ -53,8 +63,8 @@ def _pairs(trials: Trials) -> np.ndarray:
     return renumbered(first * (second.max() + 1) + second)
 
 
-def _means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.bincount(groups, values) / np.bincount(groups)
+def _means(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return np.bincount(groups, scores.sum(axis=1)) / np.bincount(groups)
 
 
 def _of_one_person(imposters: Trials, targets: np.ndarray, speakers: int) -> np.ndarray:
@@ -64,7 +74,7 @@ def _of_one_person(imposters: Trials, targets: np.ndarray, speakers: int) -> np.
     such pairs mean a weak model instead, and then all of them count.
     """
     pair = _pairs(imposters)
-    doubles = np.flatnonzero(_means(pair, imposters.score) > np.quantile(targets, 0.25))
+    doubles = np.flatnonzero(_means(pair, imposters.scores) > np.quantile(targets, 0.25))
     if not 0 < len(doubles) <= speakers // _SPEAKERS_A_DOUBLE:
         return np.zeros(len(pair), bool)
     logging.getLogger(__name__).warning(
@@ -81,6 +91,6 @@ def _nearest(imposters: Trials) -> Trials:
     for speaker in np.unique(imposters.claimed):
         rows = np.flatnonzero(imposters.claimed == speaker)
         others = renumbered(imposters.spoke[rows])
-        ranking = np.argsort(-_means(others, imposters.score[rows]))
+        ranking = np.argsort(-_means(others, imposters.scores[rows]))
         near[rows] = np.isin(others, ranking[: int(np.ceil(_NEAREST_IMPOSTERS * len(ranking)))])
     return imposters[near].view(np.recarray)

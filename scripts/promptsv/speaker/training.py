@@ -24,7 +24,7 @@ _WARPS = (0.9, 1.1)
 _FEW_SPEAKERS = 60  # Up to here, warped copies serve as more speakers.
 _FRAME_MODEL_RECORDINGS = 1200
 # Long recordings all hold much the same sounds. Pieces of them show what a change of words does.
-_LONG_FRAMES, _PIECE_FRAMES = 700, (200, 400)
+_LONG_FRAMES, _PIECE_FRAMES = 700, (200, 600)
 _FOLDS, _MOST_ROUNDS, _HELD_OUT_SPEAKERS, _FOLD_RECORDINGS = 3, 6, 45, 750
 _EXCERPT_SECONDS = (2, 5)
 _LABELS = "recording,speaker,is_enrolled,is_test,warp"
@@ -77,7 +77,7 @@ def train_supervectors(
         subsystems, own = fitted(is_used & ~is_out), is_used & is_out & (labels.warp == 0)
         embeddings = subsystems.extract([s[own] for s in statistics], [], np.zeros(own.sum()))
         trials.append(trials_of(subsystems, embeddings, labels[own]))
-    calibrated = calibrate(np.rec.array(np.concatenate(trials)), len(statistics))
+    calibrated = calibrate(np.rec.array(np.concatenate(trials)))
     return BandModel(frames, fitted(np.ones(len(labels), bool)), *calibrated, front_end)
 
 

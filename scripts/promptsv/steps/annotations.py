@@ -13,7 +13,7 @@ from promptsv.lexicon.lexicon import Lexicon, pronounce
 from promptsv.pipeline.job import Job
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.steps.search import loop_of
-from promptsv.text.trial import segmentation
+from promptsv.text.alignment import segmentation
 
 _log = logging.getLogger(__name__)
 

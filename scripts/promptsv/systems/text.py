@@ -10,8 +10,8 @@ from promptsv.scoring.scores import Scores
 from promptsv.scoring.shard_job import ShardJob
 from promptsv.scoring.thresholds import FALSE_ACCEPT_RATE, with_threshold
 from promptsv.systems.methods import FEATURES, Method
+from promptsv.text.alignment import aligned_trials
 from promptsv.text.model import TextModel
-from promptsv.text.trial import aligned_trials
 
 
 def text_llrs(job: ShardJob) -> Scores:
@@ -19,8 +19,8 @@ def text_llrs(job: ShardJob) -> Scores:
     tests = [(u, job.pronunciations[prompt]) for u, prompt in zip(*job.trials.pairs, strict=True)]
     aligned = aligned_trials(hmm, tests, lambda u: model.posteriors(job.store[u]))
     llrs, unscorable = np.zeros((2, len(tests))), np.full(len(tests), Unscorable.NOT_ALIGNED)
-    for pair, trial, path in with_progress(aligned, len(tests), "alignments"):
-        match = model.match(trial, path)
+    for pair, posteriors, path in with_progress(aligned, len(tests), "alignments"):
+        match = model.match(hmm, posteriors, tests[pair][1], path)
         llrs[:, pair], unscorable[pair] = (match.llr, match.replay_llr), 0
     alone, as_part = (
         with_threshold(Scores.of(own[job.trials.pair], unscorable[job.trials.pair]), job, wrong)

@@ -11,8 +11,8 @@ from kaldi_local.model import Hmm
 from kaldi_local.phones import SILENCE_STATES, Pronunciations
 from kaldi_local.search import align
 from promptsv.lexicon.lexicon import Lexicon, pronounce
+from promptsv.text.alignment import spoken_states
 from promptsv.text.competitors import Substitutes
-from promptsv.text.trial import spoken_states
 
 _UNLIKELY = -100
 

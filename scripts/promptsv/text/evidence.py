@@ -7,12 +7,12 @@ from statistics import median
 import numpy as np
 
 from kaldi_local.model import Hmm
-from kaldi_local.phones import WordPronunciations
+from kaldi_local.phones import Pronunciations, WordPronunciations
 from promptsv.nnet.network import probabilities
+from promptsv.text.alignment import Segmentation, segmentation, spoken_states
 from promptsv.text.competitors import margins
 from promptsv.text.digits import Digit, other_digits
 from promptsv.text.posteriors import FramePosteriors, running_sums
-from promptsv.text.trial import Segmentation, Trial, segmentation, spoken_states
 
 _WORST_GOP, _USUAL_GOP = -10, -2
 _LEAST_TONE_POSTERIOR = 1e-4
@@ -68,15 +68,18 @@ def _word_measures(posteriors: FramePosteriors, parts: Segmentation, gops: np.nd
 
 
 def evidence(
-    trial: Trial, path: np.ndarray, digits: Sequence[Digit] = (), drawn_words: Container[str] = ()
+    hmm: Hmm,
+    posteriors: FramePosteriors,
+    prompt: Pronunciations,
+    alignment: np.ndarray,
+    digits: Sequence[Digit] = (),
+    drawn_words: Container[str] = (),
 ) -> Evidence:
     """A frame's GOP is the log posterior of the prompt's state, less that of the best state.
 
     Frames that the prompt calls silence count too, or a wrong prompt would hide the speech there.
     Only a hesitation before the first word is let off.
     """
-    hmm, posteriors, prompt = trial.hmm, trial.posteriors, trial.prompt
-    alignment = hmm.stretched(path, np.diff(trial.bounds))
     voiced, parts = hmm.is_voiced[alignment], segmentation(hmm, prompt, alignment)
     (starts, ends), phones = parts.word_frames.T, parts.word_phones
     silence = posteriors.silence.copy()
@@ -101,7 +104,7 @@ def evidence(
     word_measures = _word_measures(posteriors, parts, word_gops)
     if posteriors.classifier.has_pitch:  # A wrong tone moves the others less than an accent does.
         word_measures.append(-parts.word_means(_tone_gops(hmm, posteriors, alignment)) * phones / 2)
-    states = np.split(spoken_states(hmm, path), parts.word_offsets[1:-1] * hmm.phones.states)
+    states = np.split(spoken_states(hmm, alignment), parts.word_offsets[1:-1] * hmm.phones.states)
     is_drawn = all(spelling(word) in drawn_words for word in prompt)
     return Evidence(
         np.array(list(measures.values())),

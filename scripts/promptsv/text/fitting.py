@@ -21,7 +21,6 @@ _HELD_OUT_SPEAKERS = 12  # folds are held out in turn until this many speakers h
 _HELD_OUT_TESTS = 1050
 _EPOCHS, _LEAST_BATCHES, _BATCHES_FOR_THE_WIDTH = 8, 120, 1500
 _NARROWEST, _WIDTH, _WIDEST, _DEPTHS = 80, 112, 512, (4, 6)
-_SEGMENTS_A_STATE = 1.7  # Fewer cost accuracy.
 _LIST_PRIOR = 1 / 3  # In a list a near miss is the usual way to be wrong, and no word is swallowed.
 _TEMPI = (-0.35, 0.2)  # A prompt's words are said more slowly than a book's.
 _HELD_OUT_SHARE = 0.75  # of the batches, which come before the held-out speakers join in
@@ -47,8 +46,7 @@ def _classifier(
     counts = np.bincount(np.concatenate([each.pdfs for each in speech]), minlength=states) + 1
     design = replace(design, batches=round(share * design.batches))
     weights = train_network(speech, states, design, start.weights if start else None)
-    log_priors = np.log(counts / counts.sum(), dtype=np.float32)
-    return Classifier(list(weights), log_priors, _SEGMENTS_A_STATE)
+    return Classifier(list(weights), np.log(counts / counts.sum(), dtype=np.float32))
 
 
 def _falling_calibration(right: np.ndarray, wrong: np.ndarray, speakers: int) -> Calibration:

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from kaldi_local.model import Hmm
 from kaldi_local.phones import Pronunciations
 from promptsv.nnet.training import Labelled
+from promptsv.text.alignment import aligned_trials, segmentation
 from promptsv.text.evidence import Evidence, evidence
 from promptsv.text.posteriors import Classifier, FramePosteriors
-from promptsv.text.trial import aligned_trials, segmentation
 
 KINDS = ("right", "different", "near miss")
 _PROMPT_WORDS = (4, 12)
@@ -112,5 +112,5 @@ def measured_trials(
     def hear(n: int) -> FramePosteriors:
         return classifier.posteriors(spectra[n].astype(np.float32)).with_lenient_start()
 
-    for n, trial, path in aligned_trials(hmm, trials, hear):
-        yield kinds[n], evidence(trial, path, drawn_words=drawn_words)
+    for n, posteriors, path in aligned_trials(hmm, trials, hear):
+        yield kinds[n], evidence(hmm, posteriors, trials[n][1], path, drawn_words=drawn_words)

@@ -10,16 +10,17 @@ from typing import Self
 import numpy as np
 
 from kaldi_local.model import Hmm
+from kaldi_local.phones import Pronunciations
 from promptsv.learning import model_files
 from promptsv.learning.calibration import Calibration, NontargetSummary, against_any
 from promptsv.nnet.bands import log_spectrum
+from promptsv.text.alignment import ALIGN_BEAM
 from promptsv.text.competitor_odds import SLIP_RATE, CompetitorOdds
 from promptsv.text.competitors import Edit
 from promptsv.text.digits import Digit
 from promptsv.text.evidence import Evidence, evidence
 from promptsv.text.posteriors import Classifier, FramePosteriors
 from promptsv.text.spectrum import speech_spectrum
-from promptsv.text.trial import ALIGN_BEAM, Trial
 
 SENTENCE_PRIOR = 0.05  # of a near miss among the wrong answers: a replay seldom comes that close
 # A sound before the prompt may be an "um" or one word too many. It lowers the LLR to this at most.
@@ -107,9 +108,7 @@ class TextModel:
 
     def llrs(self, found: Evidence) -> tuple[float, float]:
         """That the prompt was said, against that anything else was; and the same `with_slips`."""
-        measures = np.array(
-            [*found.measures, *([self.competitors(found)] if self.competitors else [])]
-        )
+        measures = np.append(found.measures, self.competitors(found) if self.competitors else [])
         prior = self.list_prior if found.is_list else SENTENCE_PRIOR
         llr = min(float(self.calibration(measures, prior)), self._limit(found.margins.max(axis=0)))
         return llr, with_slips(llr, float(self.calibration.different(measures)), prior)
@@ -124,9 +123,11 @@ class TextModel:
         limit = max(float(spare) / _MARGIN_A_NAT, _REFUTED_LLR)
         return min(limit, HESITANT_LLR) if widest[Edit.HESITATION] > _HEARD_HESITATION else limit
 
-    def match(self, trial: Trial, path: np.ndarray) -> TextMatch:
-        found = evidence(trial, path, self.digits, self.drawn_words)
-        frames = trial.posteriors.times[found.word_frames - [0, 1]] + [0, 1]
+    def match(
+        self, hmm: Hmm, posteriors: FramePosteriors, prompt: Pronunciations, alignment: np.ndarray
+    ) -> TextMatch:
+        found = evidence(hmm, posteriors, prompt, alignment, self.digits, self.drawn_words)
+        frames = posteriors.times[found.word_frames - [0, 1]] + [0, 1]
         return TextMatch(*self.llrs(found), frames, found.word_gops)
 
     def save(self, folder: Path, hmm: Hmm) -> None:

@@ -1,6 +1,5 @@
 """The frame classifier, and what it makes of a recording before any prompt is known."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -17,7 +16,6 @@ _PRIOR_WEIGHT = 0.5
 _WORST_LOG_LIKELIHOOD = -15
 _HESITATION_FRAMES = 70  # of speech: a long "um"
 _LOST_STEPS = 2  # room for two phones, but not for a whole digit
-_LEAST_CHANGE = 0.1  # so that a pause has segments too
 
 
 def running_sums(values: np.ndarray) -> np.ndarray:
@@ -31,9 +29,8 @@ def running_sums(values: np.ndarray) -> np.ndarray:
 class Classifier:
     weights: list[np.ndarray]
     log_priors: np.ndarray
-    segments_a_state: float = math.inf  # Earlier models search every frame.
 
-    STORED_AS = ("weights", "log_priors", "segments_a_state")
+    STORED_AS = ("weights", "log_priors")
 
     @property
     def has_pitch(self) -> bool:
@@ -91,22 +88,12 @@ class FramePosteriors:
         logs = self.log_posteriors
         return -np.einsum("tp,tp->t", probabilities(logs), logs)[self.steps]
 
-    @cached_property
-    def _change(self) -> np.ndarray:
-        """[frames + 1] the summed squared Hellinger distances between neighbouring posteriors."""
-        roots = probabilities(self.log_posteriors / 2)
-        distances = np.concatenate([[0], 1 - np.einsum("tp,tp->t", roots[1:], roots[:-1]), [0]])
-        return running_sums(((distances[1:] + distances[:-1]) / 2 + _LEAST_CHANGE)[self.steps])
-
-    def bounds(self, states: int) -> np.ndarray:
-        """A variable frame rate: segments of equal change, enough for a path of so many states."""
-        frames, segments = len(self.times), self.classifier.segments_a_state * states
-        if segments >= frames:
-            return np.arange(frames + 1)
-        order = np.arange(round(segments) + 1)
-        ideal = np.searchsorted(self._change, order / order[-1] * self._change[-1])
-        # Each segment needs a frame of its own.
-        return order + np.maximum.accumulate(ideal - order).clip(max=frames - order[-1])
+    def for_alignment(self) -> np.ndarray:
+        """[frames, pdfs] log likelihoods, in which silence stands for a hesitation as well."""
+        result = self.log_likelihoods[self.steps]
+        before = result[: self.lead_in, :SILENCE_STATES]
+        np.maximum(before, ANY_SOUND, out=before)
+        return result
 
     def with_lenient_start(self) -> Self:
         """Let a hesitation come first, and a recording that starts in speech lack its start."""

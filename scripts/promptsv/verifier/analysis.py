@@ -14,7 +14,6 @@ from promptsv.nnet.bands import log_spectrum
 from promptsv.speaker.model import speech_seconds
 from promptsv.speaker.speech import Extractor, Speech
 from promptsv.text.model import TextMatch
-from promptsv.text.trial import Trial
 from promptsv.verifier.errors import BadInput
 from promptsv.verifier.folder import Models
 from promptsv.verifier.quality import is_pulsed, is_steady
@@ -62,10 +61,10 @@ class Analysis:
         if model.classifier.has_pitch:
             front_end = replace(self.models.text_front_end, pitch=True)
             static = self.session.features(front_end, self.samples)
-        trial = Trial(self.models.hmm, model.posteriors(static), prompt)
-        if (alignment := self.session.align(prompt, trial.log_likelihoods)) is None:
+        posteriors = model.posteriors(static)
+        if (alignment := self.session.align(prompt, posteriors.for_alignment())) is None:
             return None
-        return model.match(trial, alignment)
+        return model.match(self.models.hmm, posteriors, prompt, alignment)
 
     def words(self, text: str, match: TextMatch) -> tuple[Word, ...]:
         times, scores = (match.word_frames / FRAMES_PER_SECOND).tolist(), match.word_scores.tolist()

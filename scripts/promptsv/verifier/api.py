@@ -17,7 +17,7 @@ from promptsv.base.limits import MAX_PROMPT_WORDS, MAX_SECONDS, MAX_TRANSCRIPT_W
 from promptsv.errors import PromptsvError
 from promptsv.learning.calibration import Threshold
 from promptsv.speaker.model import speech_seconds
-from promptsv.text.trial import ACOUSTIC_SCALE
+from promptsv.text.alignment import ACOUSTIC_SCALE
 from promptsv.verifier import ENGLISH, FALSE_ACCEPT_RATE
 from promptsv.verifier.analysis import Analysis, check_text
 from promptsv.verifier.blas import one_blas_thread

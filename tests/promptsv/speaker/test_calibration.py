@@ -11,7 +11,8 @@ def simulated(people, separation):
     claimed, spoke = np.repeat(np.indices((len(people), len(people))).reshape(2, -1), 60, axis=1)
     same = np.array(people)[claimed] == np.array(people)[spoke]
     scores = np.random.default_rng(0).normal(separation * same, 0.7)
-    return np.rec.fromarrays([scores, claimed, spoke], names="score,claimed,spoke")
+    fields = [("scores", float, (1,)), ("claimed", int), ("spoke", int)]
+    return np.rec.fromarrays([scores[:, None], claimed, spoke], fields)
 
 
 def raw_threshold(trials):
@@ -33,12 +34,21 @@ def test_a_model_that_confuses_many_speakers_is_not_excused(caplog):
     assert not caplog.text
 
 
+def test_a_subsystem_that_tells_nothing_gets_little_weight():
+    trials = simulated(range(40), 2)
+    noise = np.random.default_rng(1).normal(size=trials.scores.shape)
+    fields = [("scores", float, (2,)), ("claimed", int), ("spoke", int)]
+    columns = [np.hstack([trials.scores, noise]), trials.claimed, trials.spoke]
+    useful, useless = calibrate(np.rec.fromarrays(columns, fields))[0].weights
+    assert 0 < useless < 0.1 * useful
+
+
 def test_no_recording_or_copy_of_it_is_tested_against_a_voice_that_it_enrolled():
     """Recordings are orthogonal, so only such a trial could score above zero."""
     rows = [(key, key // 4, copy == 0, True) for key in range(12) for copy in range(2)]
     labels = np.rec.fromrecords(rows, names="recording,speaker,is_enrolled,is_test")
     subsystems = Subsystems([], [Projection(np.zeros(12), np.eye(12))])
     trials = trials_of(subsystems, np.eye(13)[labels.recording], labels)
-    assert not trials.score.any()
+    assert not trials.scores.any()
     assert np.sum(trials.claimed == trials.spoke) == len(labels)
     assert np.sum(trials.claimed != trials.spoke) == 3 * 4 * 16

@@ -13,8 +13,8 @@ from kaldi_local.model import Hmm
 from kaldi_local.search import align
 from promptsv.evaluation.annotation import segments
 from promptsv.lexicon.lexicon import Lexicon, pronounce
+from promptsv.text.alignment import ACOUSTIC_SCALE, ALIGN_BEAM, segmentation
 from promptsv.text.model import TextModel
-from promptsv.text.trial import ACOUSTIC_SCALE, ALIGN_BEAM, Trial, segmentation
 
 type Features = Mapping[int, np.ndarray]  # by the number of their prompt
 
@@ -43,13 +43,13 @@ def scored_words(
     lexicon = Lexicon.load(lexicon_file)
     ways = {n: pronounce(lexicon, prompts[n]) for n in features}
     graphs = dict(zip(ways, compile_prompts(hmm, list(ways.values())), strict=True))
-    heard = {n: Trial(hmm, text.posteriors(own), ways[n]) for n, own in features.items() if text}
-    scores = {n: own.log_likelihoods for n, own in heard.items()}
+    heard = {n: text.posteriors(static) for n, static in features.items() if text}
+    scores = {n: own.for_alignment() for n, own in heard.items()}
     scores = scores or {n: hmm.log_likelihoods(static) for n, static in features.items()}
     scale = ACOUSTIC_SCALE if text else _GMM_SCALE
     for n, path in align(hmm, ways, graphs.__getitem__, scores.__getitem__, ALIGN_BEAM, scale):
         if text:
-            match = text.match(heard[n], path)
+            match = text.match(hmm, heard[n], ways[n], path)
             frames, goodness = match.word_frames, match.word_scores
         else:
             by_frame = scores[n][np.arange(len(path)), hmm.pdf_of[path]] - scores[n].max(axis=1)

@@ -1,4 +1,4 @@
-"""One recording under one prompt: what Kaldi aligns, and where the words then lie."""
+"""Align prompts on the classifier's output, and find where their words lie."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,51 +8,23 @@ import numpy as np
 
 from kaldi_local.graphs import prompt_graphs
 from kaldi_local.model import Hmm
-from kaldi_local.phones import SILENCE_STATES, Pronunciations
+from kaldi_local.phones import Pronunciations
 from kaldi_local.search import align
-from promptsv.text.posteriors import ANY_SOUND, FramePosteriors, running_sums
+from promptsv.text.posteriors import FramePosteriors, running_sums
 
 # A beam of 30 loses the best path of strongly accented speech, and is no faster.
 ALIGN_BEAM, ACOUSTIC_SCALE = 70, 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    hmm: Hmm
-    posteriors: FramePosteriors
-    prompt: Pronunciations
-
-    @cached_property
-    def bounds(self) -> np.ndarray:
-        """[segments + 1] frames. A segment is searched as one frame."""
-        phones = sum(len(self.hmm.phones.spelled(max(word, key=len))) for word in self.prompt)
-        pauses = (len(self.prompt) + 1) * SILENCE_STATES
-        return self.posteriors.bounds(phones * self.hmm.phones.states + pauses)
-
-    @cached_property
-    def log_likelihoods(self) -> np.ndarray:
-        """[segments, pdfs] each one's middle frame, times its length. Silence may hesitate."""
-        posteriors, starts, ends = self.posteriors, self.bounds[:-1], self.bounds[1:]
-        rows = posteriors.log_likelihoods[posteriors.steps[(starts + ends) // 2]]
-        before = rows[: np.searchsorted(starts, posteriors.lead_in), :SILENCE_STATES]
-        np.maximum(before, ANY_SOUND, out=before)
-        rows *= (ends - starts)[:, None].astype(np.float32)
-        return rows
-
-
 def aligned_trials[Test](
     hmm: Hmm, tests: Sequence[tuple[Test, Pronunciations]], hear: Callable[[Test], FramePosteriors]
-) -> Iterator[tuple[int, Trial, np.ndarray]]:
-    """Each test that aligns with its prompt: its number, and Kaldi's path by segment."""
+) -> Iterator[tuple[int, FramePosteriors, np.ndarray]]:
+    """The number, posteriors and alignment of each test that aligns with its prompt."""
     graphs = prompt_graphs(hmm, {str(prompt): prompt for _, prompt in tests})
-    posteriors = lru_cache(100)(hear)  # Kaldi's answers lag behind what it is fed.
-
-    def trial(n: int) -> Trial:
-        return Trial(hmm, posteriors(tests[n][0]), tests[n][1])
-
-    sources = lambda n: graphs[str(tests[n][1])], lambda n: trial(n).log_likelihoods
+    heard = lru_cache(32)(hear)  # Kaldi's answers lag behind what it is fed.
+    sources = lambda n: graphs[str(tests[n][1])], lambda n: heard(tests[n][0]).for_alignment()
     paths = align(hmm, range(len(tests)), *sources, ALIGN_BEAM, ACOUSTIC_SCALE)
-    return ((n, trial(n), path) for n, path in paths)
+    return ((n, heard(tests[n][0]), path) for n, path in paths)
 
 
 def spoken_states(hmm: Hmm, alignment: np.ndarray) -> np.ndarray:
