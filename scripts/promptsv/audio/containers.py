@@ -15,6 +15,7 @@ from promptsv.base import limits
 _WAV = rb"RIF[FX].{4}WAVE|RF64.{4}WAVE|BW64.{4}WAVE"
 _ID3 = rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}"
 _FRAME = rb"\xff[\xe2-\xfd]"  # of MP3 or AAC
+_XING = rb"\xff[\xe2-\xfb]..\0{9,32}(?:Xing|Info)"  # the first frame of most MP3 files
 _NAME = re.compile(rb"[ -~\xa9]{4}")  # of a chunk
 _STREAMED_BYTES = 0x7F00_0000  # a writer that cannot seek declares 0, or about 2 or 4 GB
 _SLACK_BYTES = 128  # some writers count the header as audio
@@ -90,7 +91,7 @@ def wav_chunks(data: memoryview) -> dict[bytes, slice]:
         size = 0
     end = len(data) if 0 < start + size - len(data) <= _SLACK_BYTES else start + size
     after = data[end + size % 2 :][:_TAG_BYTES]
-    if after and not re.match(b"APETAG|LIST|" + _ANY_SIGNATURE, after, re.DOTALL):
+    if after and not re.match(_AFTER_WAV, after, re.DOTALL):
         # A recorder that was stopped, or could not seek, leaves too small sizes in the header.
         is_sound = len(after) == _TAG_BYTES and any(after) and not _NAME.match(after)
         if not size or (is_sound and number(data, 4) <= end + _SLACK_BYTES):
@@ -172,4 +173,5 @@ _FORMATS: dict[bytes, Callable[[memoryview], int]] = {
     rb"riff\x2e\x91\xcf\x11": lambda data: _trusted(data, _little(data, 16, 8)),
     rb"\.snd\0\0": lambda data: _trusted(data, _big(data, 4) + _big(data, 8)),
 }
-_ANY_SIGNATURE = b"|".join([*_FORMATS, _ID3])
+_ANY_SIGNATURE = b"|".join([*_FORMATS, _ID3, _XING])
+_AFTER_WAV = b"|".join([b"APETAG", b"LIST", _ANY_SIGNATURE, _FRAME])

@@ -220,6 +220,18 @@ def test_joined_files_may_differ_in_format(first, second):
     assert seconds_of(RECORDINGS[first] + RECORDINGS[second]) == pytest.approx(4, abs=0.15)
 
 
+@pytest.mark.parametrize("first", ["wav pcm_s16le", "piped wav pcm_s16le", "sphere", "amr", "aac"])
+def test_mp3_needs_no_tag_to_be_found_after_another_file(first):
+    untagged = write_to_bytes(burst(2), format="MP3")
+    assert not untagged.startswith(b"ID3")
+    assert seconds_of(RECORDINGS[first] + untagged) == pytest.approx(4, abs=0.15)
+
+
+def test_aac_after_wav_is_not_read_as_noise():
+    joined = RECORDINGS["wav pcm_s16le"] + RECORDINGS["aac"]
+    assert seconds_of(joined) == pytest.approx(4, abs=0.15)
+
+
 @pytest.mark.parametrize("second", ["wav pcm_s24le", "ipod aac", "mp3 libmp3lame"])
 def test_another_format_after_flac_is_not_dropped(second):
     with pytest.raises(AudioError, match="FLAC joined to another format"):
