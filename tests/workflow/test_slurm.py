@@ -18,7 +18,7 @@ PROFILE = "--profile", ROOT / "workflow/profiles/slurm", "--latency-wait=3", "--
 
 def cancel_training(run, folder):
     """As Slurm does at a job's time limit, once the job has begun to write its model."""
-    while run.poll() is None and not list(folder.glob("results/_shared/*/*/models/.partial.*")):
+    while run.poll() is None and not list(folder.glob("results/_shared/*/*/*/models/.partial.*")):
         time.sleep(0.02)
     (log,) = folder.glob("results/.snakemake/slurm_logs/rule_train_hmm/*/*.log")
     subprocess.run(["scancel", log.stem], check=True)
