@@ -2,8 +2,10 @@
 
 import io
 import math
-from collections.abc import Buffer, Callable, Iterator, Sequence
+from collections.abc import Buffer, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +23,7 @@ from kaldi_local.vad import speech_frames
 _LEAST_FRAMES_A_GAUSSIAN = 20
 _SPLITTING_FRAMES_A_GAUSSIAN = 40
 _SPLITTING_ITERATIONS, _LEAST_FIRST_GAUSSIANS = 12, 8
-_SELECTED_GAUSSIANS, _FRAMES_AN_ENTRY = 6, 1000
+_SELECTED_GAUSSIANS, _FRAMES_AN_ENTRY, _GAUSSIANS_A_PART = 6, 1000, 256
 _ARRAYS = ("weights", "means", "variances")
 
 
@@ -71,18 +73,22 @@ def _accumulate(command: Sequence[str | In], gaussians: Gaussians, frames: np.nd
     return run([*command, _model(gaussians), In(_pieces(frames, matrix_bytes), "ark:"), "-"])
 
 
-def _reestimated(
-    gaussians: Gaussians, frames: np.ndarray, selected: In, size: int = 0
-) -> Gaussians:
+def _statistics(gaussians: Gaussians, frames: np.ndarray, selected: In) -> In:
+    return In([_accumulate(("gmm-global-acc-stats", selected), gaussians, frames)])
+
+
+def _reestimated(gaussians: Gaussians, statistics: Iterable[In], size: int = 0) -> Gaussians:
     """One EM step. Given a `size`, the heaviest Gaussians are then split to reach it."""
-    statistics = In([_accumulate(("gmm-global-acc-stats", selected), gaussians, frames)])
     # Otherwise the selection is used again, and removing a Gaussian would renumber it.
     options = f"--remove-low-count-gaussians={size > 0}", f"--mix-up={size}", "--perturb-factor=0.1"
-    model = run(["gmm-global-est", *options, _model(gaussians), statistics, "-"])
+    estimate: list[str | In] = ["gmm-global-est", *options, _model(gaussians), "-", "-"]
+    model = run(["gmm-global-sum-accs", "-", *statistics], estimate)
     return read_mixtures(io.BytesIO(model.removeprefix(b"\0B")), 1)
 
 
-def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Gaussians:
+def train_ubm(
+    frames: np.ndarray, gaussians: int, iterations: int = 8, threads: int = 1
+) -> Gaussians:
     """Grow a mixture on a sample of `frames` [frames, d], then refine it on more, and on all.
 
     It has fewer than `gaussians` components if the frames cannot support so many. Time grows with
@@ -98,12 +104,16 @@ def train_ubm(frames: np.ndarray, gaussians: int, iterations: int = 8) -> Gaussi
     ubm = Gaussians(
         np.full(first, 1 / first), means, np.tile(sample.var(axis=0) + 1e-3, (first, 1))
     )
-    for size in np.linspace(first, 1.5 * gaussians, _SPLITTING_ITERATIONS).clip(max=gaussians):
-        ubm = _reestimated(ubm, sample, _select(ubm, sample), round(size))
-    for own in (frames[:: math.isqrt(stride)], frames):
-        selected = _select(ubm, own)
-        for _ in range(math.ceil(iterations / 2)):
-            ubm = _reestimated(ubm, own, selected)
+    sizes = np.linspace(first, 1.5 * gaussians, _SPLITTING_ITERATIONS).clip(max=gaussians)
+    stages = [(sample, 1, round(size)) for size in sizes]
+    stages += [(frames[::step], math.ceil(iterations / 2), 0) for step in (math.isqrt(stride), 1)]
+    with ThreadPoolExecutor(threads) as pool:
+        for own, steps, size in stages:
+            # The parts follow the model's size, so that the sums do not depend on the threads.
+            parts = np.array_split(own, math.ceil(gaussians / _GAUSSIANS_A_PART))
+            selected = list(pool.map(partial(_select, ubm), parts))
+            for _ in range(steps):
+                ubm = _reestimated(ubm, pool.map(partial(_statistics, ubm), parts, selected), size)
     return ubm
 
 
@@ -120,6 +130,6 @@ def with_mllt(gmm: Gmm, frames: np.ndarray) -> Gmm:
         command = ("gmm-acc-mllt-global", mllt.SAMPLING, selected)
         step = mllt.estimate_step([_accumulate(command, gmm.gaussians, frames)])
         frames, moved = frames @ step.T, gmm.gaussians.with_means(gmm.gaussians.means @ step.T)
-        gaussians = _reestimated(moved, frames, selected)
+        gaussians = _reestimated(moved, [_statistics(moved, frames, selected)])
         gmm = replace(gmm, gaussians=gaussians, transform=mllt.composed(step, gmm.transform))
     return gmm

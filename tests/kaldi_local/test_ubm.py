@@ -17,6 +17,15 @@ def test_training_recovers_the_mixture_that_made_the_frames():
     assert ubm.variances[order].mean(axis=1) == pytest.approx([1, 4], rel=0.1)
 
 
+@pytest.mark.slow
+def test_a_large_mixture_counts_every_part_of_the_frames_on_any_number_of_threads():
+    frames = np.random.default_rng(0).standard_normal((30_000, 2), np.float32)
+    frames[20_000:] += 20
+    alone, shared = (train_ubm(frames, 300, 2, threads) for threads in (1, 3))
+    assert alone.weights[alone.means[:, 0] > 10].sum() == pytest.approx(1 / 3, abs=0.01)
+    np.testing.assert_array_equal(alone.means, shared.means)
+
+
 def test_few_frames_get_few_gaussians_and_hardly_any_are_refused():
     frames = np.random.default_rng(0).standard_normal((100, 3), np.float32)
     assert 1 <= len(train_ubm(frames, 64).weights) <= 5

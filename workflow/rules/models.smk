@@ -32,7 +32,7 @@ rule train_hmm:
 
 
 rule train_gmm:
-    """The background model of GMM-UBM, by gmm-global-acc-stats and gmm-global-est.
+    """The background model of GMM-UBM, by gmm-global-acc-stats, -sum-accs and -est.
 
     MLLT: gmm-acc-mllt-global, est-mllt.
     """
@@ -43,6 +43,7 @@ rule train_gmm:
         summary=UBM.beside(".json").path,
     log:
         UBM.log,
+    threads: training_threads(4)
     resources:
         mem_mb=request(1000, input_mb=2, most=2500),
         runtime=request(10, input_mb=0.05, most=60),

@@ -31,7 +31,7 @@ def train(job: Job) -> None:
     if job.inputs["base"]:
         gmm = with_mllt(Gmm.load(job.input("base")), frames)
     else:
-        gmm = Gmm(train_ubm(frames, size), cepstra)
+        gmm = Gmm(train_ubm(frames, size, threads=job.threads), cepstra)
     gmm.save(job.outputs["gmm"])
     sizes = {"gaussians": len(gmm.gaussians.weights), "recordings": len(store.frames)}
     write_json(job.outputs["summary"], sizes | {"minutes": len(frames) / FRAMES_PER_SECOND / 60})
