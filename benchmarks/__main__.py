@@ -43,7 +43,7 @@ PARTS = {
     "planning": ["generated"],
     "verifier": ["sentences"],
     "results": ["chapters", "sentences", "digits"],
-    "retraining": ["sentences"],
+    "retraining": ["chapters", "sentences"],
     "lattice": ["mandarin"],
     "login": ["sentences"],
     "decisions": ["sentences"],
