@@ -8,10 +8,14 @@ import math
 import re
 from dataclasses import replace
 
+import yaml
+
+from benchmarks.timing import print_costs
 from harness.running import snakemake
 from promptsv.audio.reading import read_audio
 from promptsv.corpora.writing import write_data_dir
 from promptsv.data.dataset import read_data_dir
+from promptsv.pipeline.config import ROOT
 
 SPEAKERS, SECONDS, RATE = 1000, 30 * 3600, 16_000
 _JOB = re.compile(r"^\w*(?:rule|checkpoint) (\S+):\n((?:    .*\n)*)", re.MULTILINE)
@@ -35,7 +39,10 @@ def prepare(dataset, folder):
 def print_requests(folder, settings):
     """For each rule that has run, its job with the most memory."""
     largest = {}
-    for rule, details in _JOB.findall(snakemake(folder, settings, "-n", "--forceall").stdout):
+    profile = yaml.safe_load((ROOT / "workflow/profiles/slurm/config.yaml").read_text())
+    defaults = (f"{name}={amount}" for name, amount in profile["default-resources"].items())
+    planned = snakemake(folder, settings, "-n", "--forceall", "--default-resources", *defaults)
+    for rule, details in _JOB.findall(planned.stdout):
         if log := re.search(r"log: (.*)\.log", details):
             record = folder / "results" / f"{log[1]}.json"
             asked = (int(re.search(rf"{name}=(\d+)", details)[1]) for name in ("mem_mb", "runtime"))
@@ -51,4 +58,5 @@ def print_requests(folder, settings):
 def main(dataset, folder):
     settings = prepare(dataset, folder)
     snakemake(folder, settings)
+    print_costs(folder)
     print_requests(folder, settings)
