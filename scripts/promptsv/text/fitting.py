@@ -75,7 +75,8 @@ def calibrated_model(
     own, *others = (np.array([[*e.measures, competitors(e)] for e in kind]) for kind in kinds)
     far, near = (_falling_calibration(own, wrong, speakers) for wrong in others)
     # A prior is that of one wrong word. Swaps come on top of it.
-    calibration = TextCalibration(far, replace(near, offset=near.offset - log1p(SWAPPED_SHARE)))
+    near = replace(near, offset=near.offset - log1p(SWAPPED_SHARE))
+    calibration = TextCalibration(far, near, _falling_calibration(others[1], others[0], speakers))
 
     def llrs(kind: Sequence[Evidence], measures: np.ndarray) -> np.ndarray:
         priors = [_LIST_PRIOR if found.is_list else SENTENCE_PRIOR for found in kind]

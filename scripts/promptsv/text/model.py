@@ -39,16 +39,23 @@ _FORMAT_1_BEAM = 30
 
 @dataclass(frozen=True)
 class TextCalibration:
-    """One fit against prompts that are quite different, and one against those a word away."""
+    """Fits of the right prompt against quite different ones, and against those a word away."""
 
     different: Calibration
     near_miss: Calibration
+    slip: Calibration | None = None  # of a near miss against a different prompt
 
-    STORED_AS = ("different", "near_miss")
+    STORED_AS = ("different", "near_miss", "slip")
 
     def __call__(self, measures: np.ndarray, prior: float | np.ndarray) -> np.ndarray:
         """[..., measures] -> [...] LLRs against any other prompt, a near miss with this `prior`."""
         return against_any([self.different(measures), self.near_miss(measures)], [1 - prior, prior])
+
+    def slip_llr(self, measures: np.ndarray) -> float:
+        """The other two fits imply it, but poorly: it matters far from their boundaries."""
+        if self.slip is None:
+            return float(self.different(measures) - self.near_miss(measures))
+        return float(self.slip(measures))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +66,13 @@ class TextMatch:
     word_scores: np.ndarray  # [words] goodness of pronunciation, from 0 down
 
 
-def with_slips(llr: float, different: float, prior: float) -> float:
+def with_slips(llr: float, slip_llr: float, prior: float) -> float:
     """The LLR once `SLIP_RATE` of the right person's answers are near misses too.
 
-    From the LLRs against any other prompt, and against quite different ones alone.
+    From the LLR against any other prompt, and that of a near miss against a different prompt.
     """
-    near_miss = -math.expm1(min(0, math.log(1 - prior) + llr - different))  # given another prompt
-    slip = math.log(SLIP_RATE * near_miss / prior) if near_miss else -math.inf
-    return float(np.logaddexp(math.log(1 - SLIP_RATE) + llr, slip))
+    near_miss = against_any([slip_llr, 0], [1 - prior, prior])
+    return float(np.logaddexp(math.log(1 - SLIP_RATE) + llr, math.log(SLIP_RATE) + near_miss))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +117,7 @@ class TextModel:
         measures = np.append(found.measures, self.competitors(found) if self.competitors else [])
         prior = self.list_prior if found.is_list else SENTENCE_PRIOR
         llr = min(float(self.calibration(measures, prior)), self._limit(found.margins.max(axis=0)))
-        return llr, with_slips(llr, float(self.calibration.different(measures)), prior)
+        return llr, with_slips(llr, self.calibration.slip_llr(measures), prior)
 
     def _limit(self, widest: np.ndarray) -> float:
         """On the LLR, by the widest margin of each kind that the calibration has not met."""

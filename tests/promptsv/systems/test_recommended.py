@@ -31,14 +31,14 @@ def test_slips_are_a_mixture_of_the_three_likelihoods(different, near_miss):
     right, prior = 0, 0.05
     other = np.logaddexp(math.log(1 - prior) - different, math.log(prior) - near_miss)
     reader = np.logaddexp(math.log(1 - SLIP_RATE) + right, math.log(SLIP_RATE) - near_miss)
-    found = with_slips(right - other, different, prior)
+    found = with_slips(right - other, different - near_miss, prior)
     assert np.exp(-abs(found)) == pytest.approx(np.exp(-abs(reader - other)), rel=1e-6, abs=1e-9)
 
 
 def test_a_slip_of_the_right_person_beats_a_doubtful_voice_and_other_words_do_not():
     def score(voice, different, near_miss):
         text = against_any([different, near_miss], [0.95, 0.05])
-        return joint_llr([voice, with_slips(text, different, 0.05)])
+        return joint_llr([voice, with_slips(text, different - near_miss, 0.05)])
 
     assert score(8, 9, 3) > score(8, 9, -3) > score(8, 9, -6) > score(0, 9, 3) > score(8, -4, -6)
 
