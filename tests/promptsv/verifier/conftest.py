@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from harness.people import People, synthetic
+from harness.people import People, as_one_person, synthetic
 from promptsv import Verifier
 
 REFERENCE_VOICES = range(30, 39)
@@ -22,7 +22,7 @@ def people(datasets):
 def references(folder, tmp_path_factory):
     """A store with enough peers, and no one who can log in. Read only."""
     store = tmp_path_factory.mktemp("references")
-    with Verifier(folder, store) as verifier:
+    with Verifier(folder, store) as verifier, as_one_person():
         for voice in REFERENCE_VOICES:
             verifier.enroll(f"voice {voice}", synthetic(voice), reference=True)
     return store

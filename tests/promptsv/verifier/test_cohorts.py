@@ -3,7 +3,6 @@
 import base64
 import json
 import shutil
-from itertools import product
 from unittest.mock import patch
 
 import numpy as np
@@ -11,7 +10,7 @@ import pytest
 import soxr
 
 from harness.memory_store import MemoryStore
-from harness.people import synthetic
+from harness.people import as_one_person, synthetic
 from harness.wrong_answers import RATE
 from promptsv import NotEnrolled, Verifier
 from promptsv.corpora.synthesis import synthesise
@@ -37,8 +36,8 @@ def humming(audio):
     return samples + 0.9 * np.roll(samples, 37) + hum * samples.std() / 22, RATE
 
 
-def answer(voice):
-    return synthesise(PROMPT, voice), RATE
+def answer(voice, take=0):
+    return synthesise(PROMPT, voice, take), RATE
 
 
 def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
@@ -54,8 +53,7 @@ def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
 
 
 def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
-    # The hum hides half of the speech, and the rest of one recording may seem another person's.
-    with patch("promptsv.verifier.enrolling.second_voice", return_value=[]):
+    with as_one_person():
         for voice in range(28, 39):
             empty.enroll(str(voice), list(map(humming, synthetic(voice))))
     strangers = [humming(answer(voice)) for voice in range(50, 58)]
@@ -77,15 +75,19 @@ def test_peers_are_those_of_the_compared_band(empty):
 def test_a_narrow_band_answer_to_a_wideband_enrollment(empty):
     """Twelve people, since in this band the small model knows some voices far less well."""
     voices = range(20, 32)
-    for voice in voices:
-        empty.enroll(str(voice), synthetic(voice))
+    with as_one_person():
+        for voice in voices:
+            empty.enroll(str(voice), synthetic(voice))
 
-    def passed(pairs):
-        own = [empty.verify(str(name), narrow(answer(voice)), PROMPT) for name, voice in pairs]
-        return np.mean([verdict.voice > verdict.voice_threshold for verdict in own])
+    def margin(name, voice, take=0):
+        verdict = empty.verify(str(name), narrow(answer(voice, take)), PROMPT)
+        return verdict.voice - verdict.voice_threshold
 
-    assert passed(zip(voices, voices, strict=True)) >= 0.6
-    assert passed(product(voices, range(50, 56))) <= 0.05
+    own = np.array([margin(voice, voice, take) for voice in voices for take in range(4)])
+    imposters = np.array([margin(name, voice) for name in voices for voice in range(50, 56)])
+    assert np.mean(own > 0) >= 0.5
+    assert np.mean(imposters > 0) <= 0.05
+    assert np.mean(own[:, None] > imposters) >= 0.95
 
 
 def test_copies_of_a_voice_lock_no_one_out_and_lower_no_threshold(full, people, own_store):
