@@ -3,7 +3,6 @@
 import csv
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 from harness.wrong_answers import RATE
 from promptsv.audio.reading import read_audio
@@ -17,11 +16,6 @@ _DIGIT_STRINGS = ("0 1 2 3 4 5 6 7 8 9", "5 8 1 9 3 7 0 6 2 4", "9 2 7 4 0 8 3 1
 def synthetic(voice, texts=_DIGIT_STRINGS):
     """Recordings that enroll one of the synthesiser's voices."""
     return [(synthesise(text, voice), RATE) for text in texts]
-
-
-def as_one_person():
-    """For enrolling a crowd, in which a tiny model takes some take's channel for a second voice."""
-    return patch("promptsv.verifier.enrolling.second_voice", return_value=[])
 
 
 class People:

@@ -1,8 +1,9 @@
 import shutil
+from unittest.mock import patch
 
 import pytest
 
-from harness.people import People, as_one_person, synthetic
+from harness.people import People, synthetic
 from promptsv import Verifier
 
 REFERENCE_VOICES = range(30, 39)
@@ -19,7 +20,13 @@ def people(datasets):
 
 
 @pytest.fixture(scope="session")
-def references(folder, tmp_path_factory):
+def as_one_person():
+    """For enrolling a crowd, in which a tiny model takes some take's channel for a second voice."""
+    return lambda: patch("promptsv.verifier.enrolling.second_voice", return_value=[])
+
+
+@pytest.fixture(scope="session")
+def references(folder, as_one_person, tmp_path_factory):
     """A store with enough peers, and no one who can log in. Read only."""
     store = tmp_path_factory.mktemp("references")
     with Verifier(folder, store) as verifier, as_one_person():

@@ -10,7 +10,7 @@ import pytest
 import soxr
 
 from harness.memory_store import MemoryStore
-from harness.people import as_one_person, synthetic
+from harness.people import synthetic
 from harness.wrong_answers import RATE
 from promptsv import NotEnrolled, Verifier
 from promptsv.corpora.synthesis import synthesise
@@ -52,7 +52,8 @@ def test_one_person_can_log_in_and_is_told_of_the_stricter_threshold(
     assert "--reference" in alone.notes[0]
 
 
-def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty):
+def test_a_shared_channel_raises_scores_and_the_threshold_with_them(empty, as_one_person):
+    # The hum hides half of the speech, and the rest of one recording may seem another person's.
     with as_one_person():
         for voice in range(28, 39):
             empty.enroll(str(voice), list(map(humming, synthetic(voice))))
@@ -72,7 +73,7 @@ def test_peers_are_those_of_the_compared_band(empty):
     assert empty.verify("narrow", answer(37), PROMPT).peers == 1
 
 
-def test_a_narrow_band_answer_to_a_wideband_enrollment(empty):
+def test_a_narrow_band_answer_to_a_wideband_enrollment(empty, as_one_person):
     """Twelve people, since in this band the small model knows some voices far less well."""
     voices = range(20, 32)
     with as_one_person():
@@ -85,7 +86,7 @@ def test_a_narrow_band_answer_to_a_wideband_enrollment(empty):
 
     own = np.array([margin(voice, voice, take) for voice in voices for take in range(4)])
     imposters = np.array([margin(name, voice) for name in voices for voice in range(50, 56)])
-    assert np.mean(own > 0) >= 0.5
+    assert np.mean(own > 0) >= 0.6
     assert np.mean(imposters > 0) <= 0.05
     assert np.mean(own[:, None] > imposters) >= 0.95
 
